@@ -1,0 +1,86 @@
+# Each folder that needs more than its .c files compiled says so in its own part.mk, by adding to
+# PACKAGES, TEST_PACKAGES, GENERATED, GENERATED_HEADERS, LDLIBS, TEST_NEEDS or LINTS.
+VERSION := 0.1.0
+BUILD ?= build
+CFLAGS ?= -O2 -g
+# Java's arithmetic: integers wrap, and a product is rounded before it is added.
+LANGUAGE := -std=c17 -D_GNU_SOURCE -fwrapv -ffp-contract=off -fno-math-errno -fno-strict-aliasing
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wno-missing-field-initializers
+INCLUDES := -Iruntime -Isrc -I$(BUILD)/generated -DXYLEM_VERSION='"$(VERSION)"'
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) $(SANITIZE) -pthread -fPIC \
+	-fno-semantic-interposition
+LINK = $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -pthread
+LDLIBS := -lm -ldl
+PYTHON := /usr/bin/python3
+JOBS := $(shell nproc)
+
+PACKAGES := build-essential re2c lemon uthash-dev pkg-config
+TEST_PACKAGES := python3-pytest python3-pytest-xdist python3-numpy python3-pil
+LINT_PACKAGES := clang-format clang-tidy flake8 mypy
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+include $(wildcard grammar/*.mk runtime/*/part.mk src/*/part.mk tests/*/part.mk)
+
+CLI_SOURCES := $(wildcard src/cli/*.c src/sweep/*.c src/view/*.c)
+LIBRARY_SOURCES := $(filter-out $(CLI_SOURCES),$(wildcard runtime/*/*.c src/*/*.c))
+UNIT_SOURCES := $(wildcard tests/unit/*.c)
+LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o) $(GENERATED:.c=.o)
+CLI_OBJECTS := $(CLI_SOURCES:%.c=$(BUILD)/%.o)
+UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
+
+.PHONY: all clean packages test run-tests test-sanitized lint
+all: $(if $(CLI_SOURCES),$(BUILD)/xylem) $(BUILD)/libxylem.a
+
+$(BUILD)/%.o: %.c | $(GENERATED_HEADERS)
+	@mkdir -p $(@D)
+	$(COMPILE) -MMD -c $< -o $@
+
+$(BUILD)/generated/%.o: $(BUILD)/generated/%.c | $(GENERATED_HEADERS)
+	$(COMPILE) -Wno-unused-parameter -Wno-unused-variable -MMD -c $< -o $@
+
+$(BUILD)/libxylem.a: $(LIBRARY_OBJECTS)
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+$(BUILD)/xylem: $(CLI_OBJECTS) $(LIBRARY_OBJECTS)
+	@$(LINK) -rdynamic $^ $(LDLIBS) -o $@
+
+$(BUILD)/tests/unit/%: $(BUILD)/tests/unit/%.o $(BUILD)/libxylem.a
+	$(LINK) $^ $(LDLIBS) -o $@
+
+packages:
+	@scripts/install-packages $(PACKAGES)
+
+test:
+	@scripts/install-packages $(PACKAGES) $(TEST_PACKAGES)
+	@$(MAKE) -j$(JOBS) run-tests
+
+run-tests: all $(UNIT_TESTS) $(TEST_NEEDS)
+	XYLEM_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -q -n $(JOBS) tests $(PYTEST_FLAGS)
+
+test-sanitized:
+	@$(MAKE) test BUILD=build/sanitized CFLAGS='-O1 -g' \
+		SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all'
+
+C_FILES = $(wildcard runtime/*/*.[ch] src/*.h src/*/*.[ch] tests/*/*.[ch])
+lint:
+	@scripts/install-packages $(PACKAGES) $(LINT_PACKAGES)
+	@$(MAKE) -j$(JOBS) lint-c lint-python $(LINTS)
+
+.PHONY: lint-c lint-python
+lint-c: $(GENERATED_HEADERS)
+	clang-format --dry-run --Werror $(C_FILES)
+	@echo clang-tidy
+	@printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P$(JOBS) -n8 sh -c \
+		'clang-tidy --quiet "$$@" -- $(LANGUAGE) $(WARNINGS) -Werror $(CPPFLAGS) \
+		$(filter -I%,$(INCLUDES)) -DXYLEM_VERSION=\"\" 2>/dev/null' clang-tidy
+
+lint-python:
+	$(PYTHON) -m flake8 .
+
+clean:
+	rm -rf build
+
+-include $(wildcard $(BUILD)/*/*/*.d $(BUILD)/generated/*.d)
