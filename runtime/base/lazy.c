@@ -1,6 +1,7 @@
 #include "base/lazy.h"
 
 #include <dlfcn.h>
+#include <stddef.h>
 
 #include "base/guard.h"
 
