@@ -1,0 +1,1 @@
+PACKAGES += libembree-dev libpng-dev libstb-dev
