@@ -6,6 +6,8 @@
 // A byte of some source: the sources of a compilation are numbered through from 1. 0 is nowhere.
 typedef uint32_t Pos;
 
+enum { MAX_SOURCE_SIZE = 16 << 20 };
+
 // Interned, so equal names are equal pointers.
 typedef const char *Name;
 
@@ -14,7 +16,9 @@ typedef struct {
     const char *text; // UTF-8 with \n line ends, ended by a zero
     size_t length;
     Pos start;
-    int first_line; // 1, unless the text is a piece of its file
+    int first_line;   // 1, unless the text is a piece of its file
+    const Pos *lines; // where each line starts
+    size_t line_count;
 } Source;
 
 typedef struct {
@@ -37,7 +41,8 @@ typedef struct {
     int errors;
 } Sources;
 
-// Copies a file's bytes as users save them (see base/decode.h). `charset` may be null.
+// Copies a file's bytes as users save them (see base/decode.h). `charset` may be null. Bytes that
+// cannot be decoded are reported, and give an empty source.
 Source *sources_add(Sources *sources, const char *path, const char *bytes, size_t length,
                     const char *charset);
 // Adds clean text that outlives the compilation, without a copy.

@@ -1,0 +1,147 @@
+// Collects messages, and shows each with its line and a caret.
+#include <ctype.h>
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+#include <wchar.h>
+
+#include "base/decode.h"
+#include "syntax/source.h"
+
+enum { MAX_KEPT = 500, MAX_SHOWN = 30, TAB_WIDTH = 4, EXCERPT_REACH = 120, MAX_SUGGESTED_LENGTH = 63 };
+
+static void report(Sources *sources, Pos pos, bool is_warning, const char *format, va_list arguments) {
+    Diagnostic *slot = NULL;
+    vec_each (earlier, &sources->diagnostics) {
+        // An error is never lost to a warning.
+        bool yields = earlier->is_warning && !is_warning;
+        if (earlier->pos == pos && !yields) return;
+        if (yields && (earlier->pos == pos || (!slot && sources->diagnostics.count == MAX_KEPT)))
+            slot = earlier;
+    }
+    sources->errors += !is_warning;
+    if (!slot && sources->diagnostics.count == MAX_KEPT) return;
+    Text message = {0};
+    text_vformat(&message, format, arguments);
+    Diagnostic diagnostic = {pos, is_warning, arena_string(&sources->arena, message.at, message.count)};
+    vec_free(&message);
+    if (slot)
+        *slot = diagnostic;
+    else
+        vec_push(&sources->diagnostics, diagnostic);
+}
+
+void report_error(Sources *sources, Pos pos, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    report(sources, pos, false, format, arguments);
+    va_end(arguments);
+}
+
+void report_warning(Sources *sources, Pos pos, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    report(sources, pos, true, format, arguments);
+    va_end(arguments);
+}
+
+// The columns that a terminal gives a character, whatever locale the host program has set.
+static int display_width(uint32_t code) {
+    if (code < 0x300) return 1;
+    locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    if (!unicode) return 1;
+    locale_t before = uselocale(unicode);
+    int width = wcwidth((wchar_t)code);
+    uselocale(before);
+    freelocale(unicode);
+    return width < 0 ? 1 : width;
+}
+
+// Appends text with blanks for tabs and control characters. Returns the column that it reaches.
+static int add_visible(Text *out, const char *at, const char *end, int column) {
+    while (at < end) {
+        const char *start = at;
+        uint32_t code = utf8_next(&at);
+        int width = code == '\t' ? TAB_WIDTH - column % TAB_WIDTH : display_width(code);
+        if (code < ' ' || (code >= 0x7f && code < 0xa0))
+            text_format(out, "%*s", width, "");
+        else
+            text_append(out, start, (size_t)(at - start));
+        column += width;
+    }
+    return column;
+}
+
+// Of a very long line only the surroundings of the place are shown.
+static void add_excerpt(Place place, Pos pos, Text *out) {
+    const Source *source = place.source;
+    const char *at = source->text + (pos - source->start), *from = at, *to = at;
+    const char *line = source->text + (source->lines[place.line - source->first_line] - source->start);
+    const char *end = source->text + source->length;
+    while (from > line && (at - from < EXCERPT_REACH || (*from & 0xc0) == 0x80)) from--;
+    while (to < end && *to != '\n' && (to - at < EXCERPT_REACH || (*to & 0xc0) == 0x80)) to++;
+    size_t before = out->count;
+    text_format(out, "%5d | %s", place.line, from > line ? "..." : "");
+    int margin = (int)(strchr(out->at + before, '|') - (out->at + before));
+    int caret = add_visible(out, from, at, from > line ? 3 : 0);
+    add_visible(out, at, to, caret);
+    text_format(out, "%s\n%*s| %*s^\n", to < end && *to != '\n' ? "..." : "", margin, "", caret, "");
+}
+
+void describe_at(const Sources *sources, Pos pos, const char *severity, const char *message, Text *out) {
+    Place place = sources_place(sources, pos);
+    if (place.source) text_format(out, "%s:%d:%d: ", place.source->path, place.line, place.column);
+    text_format(out, "%s: %s\n", severity, message);
+    if (place.source) add_excerpt(place, pos, out);
+}
+
+static int compare_places(const void *a, const void *b) {
+    Pos left = ((const Diagnostic *)a)->pos, right = ((const Diagnostic *)b)->pos;
+    return (left > right) - (left < right);
+}
+
+void describe_diagnostics(Sources *sources, Text *out) {
+    if (!sources->diagnostics.count) return;
+    qsort(sources->diagnostics.at, sources->diagnostics.count, sizeof(Diagnostic), compare_places);
+    int errors = 0, warnings = 0;
+    vec_each (diagnostic, &sources->diagnostics) {
+        if (++*(diagnostic->is_warning ? &warnings : &errors) > MAX_SHOWN) continue;
+        describe_at(sources, diagnostic->pos, diagnostic->is_warning ? "warning" : "error",
+                    diagnostic->message, out);
+    }
+    if (sources->errors > MAX_SHOWN)
+        text_format(out, "... and %d more errors\n", sources->errors - MAX_SHOWN);
+    if (warnings > MAX_SHOWN) text_format(out, "... and %d more warnings\n", warnings - MAX_SHOWN);
+}
+
+static int smaller(int a, int b) { return a < b ? a : b; }
+
+// In quarters of an edit. A change of case costs one, and a swap of two neighbours three.
+static int edit_distance(const char *a, int a_length, const char *b, int b_length) {
+    int cost[MAX_SUGGESTED_LENGTH + 1][MAX_SUGGESTED_LENGTH + 1];
+    for (int i = 0; i <= a_length; i++) cost[i][0] = 4 * i;
+    for (int j = 0; j <= b_length; j++) cost[0][j] = 4 * j;
+    for (int i = 1; i <= a_length; i++)
+        for (int j = 1; j <= b_length; j++) {
+            unsigned char x = a[i - 1], y = b[j - 1];
+            int change = x == y ? 0 : tolower(x) == tolower(y) ? 1 : 4;
+            int best = smaller(cost[i - 1][j - 1] + change, smaller(cost[i - 1][j], cost[i][j - 1]) + 4);
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                best = smaller(best, cost[i - 2][j - 2] + 3);
+            cost[i][j] = best;
+        }
+    return cost[a_length][b_length];
+}
+
+void suggest(Suggestion *suggestion, const char *candidate) {
+    int length = (int)strlen(suggestion->wanted), other = (int)strlen(candidate);
+    if (length > MAX_SUGGESTED_LENGTH || other > MAX_SUGGESTED_LENGTH) return;
+    int edits = (length + 1) / 3;
+    if (abs(length - other) > edits) return;
+    int distance = edit_distance(suggestion->wanted, length, candidate, other);
+    if (distance && strcasecmp(suggestion->wanted, candidate) == 0) distance = 1;
+    if (distance == 0 || distance > 4 * edits + 1) return;
+    if (suggestion->best && suggestion->distance <= distance) return;
+    suggestion->best = candidate;
+    suggestion->distance = distance;
+}
