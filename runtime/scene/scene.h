@@ -132,3 +132,12 @@ bool scene_bounds(const Scene *scene, double low[3], double high[3]);
 
 // The colour of the legend's scale at `share` in [0, 1].
 void legend_color(double share, float rgb[3]);
+
+// The global coordinates of a point of the frame.
+void placement_point(const Placement *at, const float local[3], double global[3]);
+
+// Negative for a mirrored frame, zero for a flattened one.
+double placement_determinant(const Placement *at);
+
+// False if the frame is not finite, as after RO along its own vector. Such a shape is left out.
+bool shape_is_placed(const Shape *shape);
