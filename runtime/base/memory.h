@@ -34,7 +34,7 @@ void vec_release(void *at);
 #define vec_free(v) (vec_release((v)->at), (v)->at = NULL, (void)((v)->count = (v)->capacity = 0))
 // `item` points at each element in turn. The array must not grow meanwhile.
 #define vec_each(item, v)                                                                                    \
-    for (__typeof__((v)->at) item = (v)->at; item && item < (v)->at + (v)->count; item++)
+    for (__typeof__(&*(v)->at) item = (v)->at; item && item < (v)->at + (v)->count; item++)
 // Walks a list that is linked by `next`.
 #define list_each(item, first) for (__typeof__(&*(first)) item = (first); item; item = item->next)
 
