@@ -1,5 +1,5 @@
 # Each folder that needs more than its .c files compiled says so in its own part.mk, by adding to
-# PACKAGES, TEST_PACKAGES, GENERATED, GENERATED_HEADERS, LDLIBS, TEST_NEEDS or LINTS.
+# PACKAGES, TEST_PACKAGES, GENERATED, GENERATED_HEADERS, LDLIBS, TEST_NEEDS, PYTHON_SOURCES or LINTS.
 VERSION := 0.1.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -79,6 +79,7 @@ lint-c: $(GENERATED_HEADERS)
 
 lint-python:
 	$(PYTHON) -m flake8 .
+	$(PYTHON) -m mypy --strict --cache-dir=$(BUILD)/mypy $(PYTHON_SOURCES)
 
 clean:
 	rm -rf build

@@ -1,0 +1,9 @@
+PRELUDE := $(sort $(wildcard runtime/library/prelude/*.xl))
+NATIVE_SOURCES := $(sort $(wildcard runtime/library/*.c))
+GENERATED += $(BUILD)/generated/prelude.c
+PACKAGES += python3 libopenlibm-dev
+PYTHON_SOURCES += scripts/pack_prelude.py
+
+$(BUILD)/generated/prelude.c: scripts/pack_prelude.py $(PRELUDE) $(NATIVE_SOURCES)
+	@mkdir -p $(@D)
+	$(PYTHON) scripts/pack_prelude.py $(PRELUDE) $(NATIVE_SOURCES) > $@
