@@ -1,9 +1,6 @@
 #include "base/random.h"
 
 #include <math.h>
-#include <stdatomic.h>
-
-#include "base/lazy.h"
 
 static const uint64_t MULTIPLIER = 0x5DEECE66D, STATE_MASK = (1ull << 48) - 1;
 
@@ -31,11 +28,26 @@ double random_double(Random *random) {
     return (double)((high << 27) + random_bits(random, 27)) * 0x1p-53;
 }
 
-// Java fixes fdlibm's logarithm, which now and then differs from the C library's in the last bit.
+// Java fixes the logarithm here to the last bit, and the C library's differs now and then. So this has
+// the coefficients and the order of rounding of fdlibm's method: log(2^k (1 + f)) by a series in
+// s = f / (2 + f). x is in (0, 1).
 static double strict_log(double x) {
-    static double (*_Atomic function)(double);
-    if (!function) function = LAZY("libopenlibm.so.4", log);
-    return function(x);
+    static const double LN2_HIGH = 6.93147180369123816490e-01, LN2_LOW = 1.90821492927058770002e-10;
+    static const double ODD[] = {6.666666666666735130e-01, 2.857142874366239149e-01, 1.818357216161805012e-01,
+                                 1.479819860511658591e-01};
+    static const double EVEN[] = {3.999999999940941908e-01, 2.222219843214978396e-01,
+                                  1.531383769920937332e-01};
+    int exponent;
+    double mantissa = 2 * frexp(x, &exponent);
+    int top = (int)((mantissa - 1) * 0x1p20); // the leading bits, which choose the formula
+    bool is_halved = top >= 0x6A09C;
+    double f = (is_halved ? mantissa / 2 : mantissa) - 1, k = exponent - 1 + is_halved;
+    if (top == 0 || top >= 0xFFFFE) return k * LN2_HIGH - (f * f * (0.5 - 1.0 / 3 * f) - k * LN2_LOW - f);
+    double s = f / (2 + f), z = s * s, w = z * z, half = 0.5 * f * f;
+    double series =
+        z * (ODD[0] + w * (ODD[1] + w * (ODD[2] + w * ODD[3]))) + w * (EVEN[0] + w * (EVEN[1] + w * EVEN[2]));
+    if (top < 0x6147A || top > 0x6B851) return k * LN2_HIGH - (s * (f - series) - k * LN2_LOW - f);
+    return k * LN2_HIGH - (half - (s * (half + series) + k * LN2_LOW) - f);
 }
 
 double random_gaussian(Random *random) {

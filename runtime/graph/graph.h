@@ -37,7 +37,8 @@ typedef enum {
     NODE_CLAIMED, // live, but used up by a match
 } NodeState;
 
-// Nodes side by side, in match order. Runs with larger keys are matched earlier.
+// Nodes side by side, in match order. Each node of a class has a number, and larger ones are matched
+// earlier; `key` is that of the last node. So a walk finds its place again when runs have been split.
 typedef struct {
     Ref start, end;
     uint32_t key, rule;
@@ -48,13 +49,15 @@ typedef VEC(Run) Runs;
 // The nodes of exactly one class.
 typedef struct {
     Ref tail;             // the end of the last pending run while that is open, else 0
-    Ref draft, draft_end; // the same for a run of drafts (rewrite/renew.h), and the end of its page
+    Ref draft, draft_end; // the same for a run of drafts (rewrite/shortcuts.h), and the end of its page
     Ref draft_rest;
     Runs runs, pending;
     size_t live, dead; // slots of `runs`
+    size_t buried;     // since they were last counted
+    size_t visited;    // the run that a walk came to last
     uint32_t next_key;
     uint64_t last_made;
-    bool is_ranked;
+    bool is_ranked, is_growing, has_drafts;
     uint32_t first_subclass, last_subclass, next_sibling; // class ids in match order, or 0
 } Extent;
 
@@ -77,7 +80,8 @@ typedef struct {
     Heap *heap;
     const Program *program;
     Ref root;
-    uint32_t rule; // the one that is running
+    uint64_t made_before; // `made` at the last commit
+    uint32_t rule;        // the one that is running
     uint32_t extent_count;
     size_t count, limit;   // nodes in the graph
     VEC(uint32_t) growing; // classes with pending runs
@@ -144,6 +148,8 @@ void graph_insert(Graph *graph, Ref parent, Ref previous, Ref child, int32_t edg
 void graph_append(Graph *graph, Ref parent, Ref child, int32_t edge);
 // Takes a node, with its subtree, from its parent. Returns the sibling that came before it.
 Ref graph_detach(Graph *graph, Ref child);
+// Puts `heir`, which has no parent, in the place of `child`.
+void graph_substitute(Graph *graph, Ref child, Ref heir);
 Ref graph_last_child(Graph *graph, Ref parent);
 // Moves all inline children of `from` to `to`, after `previous`.
 void graph_move_children(Graph *graph, Ref from, Ref to, Ref previous);
@@ -167,7 +173,7 @@ void graph_isolate(Graph *graph, Ref node);
 void graph_move_side_edges(Graph *graph, Ref from, Ref to, Way way);
 // Stores the edge from the node's parent in the side table, or the other way round.
 void graph_demote_parent(Graph *graph, Ref node);
-bool graph_promote_parent(Graph *graph, Ref node);
+void graph_promote_parent(Graph *graph, Ref parent, Ref node);
 
 // extent.c: the nodes of each class, in match order.
 
@@ -180,10 +186,13 @@ void graph_push_run(Graph *graph, uint32_t id, Ref start, Ref end);
 void graph_adopt(Graph *graph, Ref node);
 // Lets queries find the pending nodes.
 void graph_commit(Graph *graph);
-// Takes a node that has no edges out of its extent.
-void graph_bury(Graph *graph, Ref node);
-// Drops the dead nodes from the runs of one class, or of all where that pays.
+// Drops the nodes in one state from the runs of a class, and gives them another.
+void graph_sift(Graph *graph, uint32_t id, NodeState dropped, NodeState becomes);
+// The nodes of exactly this class that are in the graph or pending.
+size_t graph_population(Graph *graph, uint32_t id);
+// Drops the dead nodes from the runs of a class.
 void graph_compact(Graph *graph, uint32_t id);
+// Counts the buried nodes, and compacts where that pays. Must follow any burial.
 void graph_tidy(Graph *graph);
 // Gives a class its place in the match order, if it has none.
 void graph_rank(Graph *graph, const Class *class);
@@ -222,6 +231,13 @@ static inline void graph_enlist(Graph *graph, Ref node, uint32_t id, uint32_t si
         extent->tail = node + size;
     else
         graph_open_run(graph, node);
+}
+
+// Takes a committed node out of the graph. No other node may link to it.
+static inline void graph_bury(Graph *graph, Ref node) {
+    Links *links = links_of(graph, node);
+    *links = (Links){0, NODE_DEAD, links->next & LINK_HELD};
+    graph->extents[page_of(graph->heap, node)->class_id].buried++;
 }
 
 // reach.c

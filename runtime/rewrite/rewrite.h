@@ -22,6 +22,8 @@ typedef enum {
     CHANGE_MATCH,   // starts the changes of one match, in the shuffled mode
     CHANGE_BRACKET, // b becomes a branch of a's parent
     CHANGE_SPLICE,  // b's outgoing edges move to a's parent
+    CHANGE_EXCISE,  // a splice of the one node a, which is deleted
+    CHANGE_UNMATCH, // a matched edge goes before the embedding could take it along
     CHANGE_MOVE_IN, // a's edges with these bits move, or are copied, to b
     CHANGE_MOVE_OUT,
     CHANGE_COPY_IN,
@@ -78,7 +80,8 @@ typedef struct {
     Map contested; // nodes that several matches embed into
     VEC(Ref) draft_pages;
     size_t draft_pages_used;
-    uint32_t candidates; // matches since the last derivation, in the sequential modes
+    size_t kept_assignments; // those from before the first candidate
+    uint32_t candidates;     // matches since the last derivation, in the sequential modes
     VEC(Change) interpreted;
     bool removes_interpreted;
     uint64_t derivations;  // that changed something
@@ -95,10 +98,14 @@ uint32_t rewrite_enter_rule(Vm *vm, uint32_t rule);
 // Whether a match is to be applied, in a mode other than the default.
 bool rewrite_accept(Vm *vm);
 void rewrite_record(Vm *vm, Change change);
-// Records the embedding of `first` to `last` in the place of `in` to `out`; either pair may be null.
+// Records one match's embedding. Either change may be CHANGE_NONE; one without b drops the edges.
 void rewrite_redirect(Vm *vm, Change in, Change out);
+void rewrite_delete(Vm *vm, Ref node);
+// Without `first`, the node is spliced out.
 void rewrite_replace_slowly(Vm *vm, Ref old, Ref first, Ref last);
-void rewrite_interpret(Vm *vm, Ref in, Change first, Ref last);
+// Records that the piece from `first` to `last` goes in front of `in`.
+void rewrite_interpret(Vm *vm, Ref in, Ref first, Ref last, bool is_new);
+void rewrite_defer(Vm *vm, Assignment assignment);
 // Forgets the changes from index `from` on.
 void rewrite_retract(Vm *vm, size_t from);
 

@@ -40,12 +40,13 @@ typedef struct {
     atomic_uint attention; // what the next safe point has to do
     uint32_t page_count, page_limit, pool_count;
     VEC(Span) free_pages;
+    char *annex; // bytes for the owner, which cost nothing until they are touched
     size_t mapped;
     size_t debt, allowance; // bytes that may have become garbage, and how many start a collection
 } Heap;
 
 // Fails to the guard if no address space is to be had.
-void heap_init(Heap *heap, size_t limit);
+void heap_init(Heap *heap, size_t limit, size_t annex);
 void heap_free(Heap *heap);
 // Makes room for the classes that the program has gained.
 void heap_admit(Heap *heap, uint32_t class_count);

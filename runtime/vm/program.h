@@ -51,15 +51,16 @@ enum { MAX_OPERANDS = 8 };
 struct Class {
     const char *name; // the simple name
     uint32_t id;
-    uint32_t size; // of an instance; 0 for arrays and strings
+    uint32_t size; // of an instance; 0 for arrays, strings and interfaces
     bool is_node, is_interface, is_builtin;
     Kind element_kind; // of an array; KIND_CHAR for String; else KIND_VOID
     const Class *element, *super;
     uint32_t depth;
-    const Class **lineage;    // Object at 0, this class at `depth`
-    const Class **interfaces; // inherited ones too; ends with null
-    const FieldInfo *fields;  // inherited ones first
-    uint32_t field_count;
+    const Class **lineage;       // Object at 0, this class at `depth`
+    const Class **interfaces;    // inherited ones too; ends with null
+    const FieldInfo *fields;     // inherited ones first
+    const FieldInfo *parameters; // the fields of its longest pattern
+    uint32_t field_count, parameter_count;
     const Function **dispatch; // by selector; null where the class has no such method
     // From the nearest `@Turtle("command", field, ...)` on the class or a superclass.
     const char *command;

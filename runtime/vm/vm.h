@@ -88,7 +88,7 @@ struct Vm {
     VEC(Fault) suspended; // while a catch or finally clause runs
     Host host;
     Random random; // the model's stream
-    uint32_t static_count, string_count;
+    uint32_t static_count, string_count, entry_count;
     bool is_stopped; // the model called stop()
     int exit_status;
     VEC(Ref) pinned; // push here what C keeps across a call into the model, and pop it afterwards

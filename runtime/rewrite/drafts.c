@@ -1,0 +1,140 @@
+// Reuse in place; see shortcuts.h.
+#include <string.h>
+
+#include "rewrite/shortcuts.h"
+
+static void open_drafts(Vm *vm, uint32_t id, uint32_t draft_size) {
+    Rewriter *rewriter = &vm->rewriter;
+    Extent *extent = &vm->graph.extents[id];
+    graph_close_run(extent);
+    if (extent->draft_rest == extent->draft_end) {
+        if (rewriter->draft_pages_used == rewriter->draft_pages.count) {
+            Ref page = heap_take_pages(&vm->heap, 1);
+            vec_push(&rewriter->draft_pages, page);
+        }
+        extent->draft_rest = rewriter->draft_pages.at[rewriter->draft_pages_used++];
+        extent->draft_end = extent->draft_rest + PAGE_BYTES / draft_size * draft_size;
+    }
+    graph_push_run(&vm->graph, id, extent->draft_rest, extent->draft_rest);
+    extent->draft = extent->draft_rest;
+    extent->has_drafts = true;
+    vm->graph.made_before += (extent->draft_end - extent->draft) / draft_size; // they add no nodes
+}
+
+Ref rewrite_renew_slowly(Vm *vm, Ref old, uint32_t id) {
+    uint32_t size = vm->classes[id]->size;
+    if (vm->rewriter.is_usual && page_of(&vm->heap, old)->class_id == id) {
+        open_drafts(vm, id, size - DRAFT_SAVING);
+        return rewrite_renew(vm, old, id, size);
+    }
+    Ref node = rewrite_sprout(vm, id, size);
+    rewrite_replace(vm, old, node, node);
+    return node;
+}
+
+static void hold_if_drafted(Vm *vm, uint32_t word) {
+    if (heap_is_slot(&vm->heap, word) && vm->graph.extents[page_of(&vm->heap, word)->class_id].has_drafts)
+        node_hold(&vm->graph, word);
+}
+
+// Searches and generators that are under way keep their nodes in scratch arrays.
+static void hold_from_register(Vm *vm, uint32_t word) {
+    hold_if_drafted(vm, word);
+    if (!heap_is_slot(&vm->heap, word) || page_of(&vm->heap, word)->class_id != CLASS_SCRATCH) return;
+    for (int32_t i = 0; i < length_of(vm, word); i++) hold_if_drafted(vm, ELEMENTS(vm, Ref, word)[i]);
+}
+
+// Fields and arrays hold a node from the moment that it is stored. The other holders are few.
+static void hold_known_nodes(Vm *vm) {
+    for (const Value *slot = vm->stack; slot < vm->top; slot++) hold_from_register(vm, slot->r);
+    for (uint32_t i = 0; i < vm->static_count; i++) hold_if_drafted(vm, vm->statics[i].r);
+    vec_each (ref, &vm->pinned) hold_if_drafted(vm, *ref);
+    vec_each (change, &vm->rewriter.changes) hold_if_drafted(vm, change->a), hold_if_drafted(vm, change->b);
+    vec_each (piece, &vm->rewriter.interpreted) hold_if_drafted(vm, piece->a), hold_if_drafted(vm, piece->b);
+}
+
+static size_t count_drafts(const Vm *vm, const Extent *extent, uint32_t draft_size) {
+    size_t bytes = 0;
+    vec_each (run, &extent->pending)
+        if (!class_of(vm, run->start)) bytes += run->end - run->start;
+    return bytes / draft_size;
+}
+
+// The drafted nodes leave their old runs. They are told from others by being loose for a moment.
+static void leave_runs(Vm *vm, uint32_t id, uint32_t draft_size) {
+    Graph *graph = &vm->graph;
+    Extent *extent = &graph->extents[id];
+    size_t count = count_drafts(vm, extent, draft_size);
+    if (count == extent->live) {
+        extent->runs.count = extent->dead = 0;
+    } else {
+        vec_each (run, &extent->pending)
+            for (Ref draft = run->start; !class_of(vm, run->start) && draft < run->end; draft += draft_size) {
+                node_set_state(graph, AT(vm, Ref, draft, 0), NODE_LOOSE);
+            }
+        graph_sift(graph, id, NODE_LOOSE, NODE_CLAIMED);
+    }
+    extent->live -= count;
+    graph->count -= count;
+}
+
+// The held node goes back into its extent, to be replaced like any other.
+static Ref replace_held(Vm *vm, const Class *class, Ref old) {
+    Extent *extent = &vm->graph.extents[class->id];
+    vec_push(&extent->runs, (Run){old, old + class->size, ++extent->next_key, 0});
+    extent->live++;
+    vm->graph.count++;
+    Ref node = heap_new(&vm->heap, class, class->id, class->size);
+    vec_push(&vm->rewriter.replacements, (Replacement){old, node, node});
+    return node;
+}
+
+static inline void apply_run(Vm *vm, const Class *class, uint32_t size, Run drafts, Runs *runs) {
+    char *base = vm->heap.base;
+    Run run = {.rule = drafts.rule};
+    for (Ref draft = drafts.start; draft < drafts.end; draft += size - DRAFT_SAVING) {
+        Ref node = *(Ref *)(base + draft);
+        if (unlikely(((Links *)(base + node))->next & LINK_HELD)) node = replace_held(vm, class, node);
+        Links *links = (Links *)(base + node);
+        links->down = (links->down & ~3u) | NODE_LIVE;
+        memcpy(links + 1, base + draft + sizeof(Ref), size - sizeof(Links));
+        if (unlikely(node != run.end)) {
+            if (run.start) vec_push(runs, run);
+            run.start = node;
+        }
+        run.end = node + size;
+    }
+    if (run.start) vec_push(runs, run);
+}
+
+static void apply_class(Vm *vm, const Class *class) {
+    Extent *extent = &vm->graph.extents[class->id];
+    leave_runs(vm, class->id, class->size - DRAFT_SAVING);
+    Runs runs = {0};
+    vec_each (run, &extent->pending) {
+        if (class_of(vm, run->start)) {
+            vec_push(&runs, *run);
+            continue;
+        }
+        // With a constant size the copy is a move or two, not a call.
+        switch (class->size) {
+        case 16: apply_run(vm, class, 16, *run, &runs); break;
+        case 20: apply_run(vm, class, 20, *run, &runs); break;
+        case 24: apply_run(vm, class, 24, *run, &runs); break;
+        case 28: apply_run(vm, class, 28, *run, &runs); break;
+        default: apply_run(vm, class, class->size, *run, &runs);
+        }
+    }
+    vec_free(&extent->pending);
+    extent->pending = runs;
+    extent->has_drafts = false;
+    extent->draft_rest = extent->draft_end = 0;
+}
+
+void rewrite_apply_drafts(Vm *vm) {
+    if (!vm->rewriter.draft_pages_used) return;
+    hold_known_nodes(vm);
+    vec_each (id, &vm->graph.growing)
+        if (vm->graph.extents[*id].has_drafts) apply_class(vm, vm->classes[*id]);
+    vm->rewriter.draft_pages_used = 0;
+}

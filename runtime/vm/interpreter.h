@@ -1,0 +1,130 @@
+// The instruction set, and what the bodies in opcodes.h call.
+#pragma once
+
+#include "rewrite/shortcuts.h"
+#include "vm/walk.h"
+
+typedef enum {
+#define OP(name, ...) DO_##name,
+#include "vm/opcodes.h"
+#undef OP
+    OPCODE_COUNT
+} Opcode;
+
+enum { STACK_SLOTS = 1 << 20, MAX_ARGUMENTS = 256, MAX_CALL_DEPTH = 20000 };
+
+// Runs a function's bytecode from instruction `start`. Returns where a generator goes on, or else 0.
+uint32_t interpret(Vm *vm, const Function *function, Value *frame, uint32_t start);
+// Runs the generator in `suspended` on `frame`, where its next value then is. Returns false at its end.
+bool resume_generator(Vm *vm, Ref suspended, Value *frame);
+// Notes the faulting instruction. Returns the handler to go on at, or 0 to leave the function.
+uint32_t find_handler(Vm *vm, const Function *function, uint32_t index);
+// Returns false if the run is cancelled.
+bool attend(Vm *vm);
+void raise_null(Vm *vm);
+void raise_index(Vm *vm, Ref array, int32_t index);
+void raise_cast(Vm *vm, Ref object, uint32_t id);
+void raise_division(Vm *vm);
+void raise_overflow(Vm *vm);
+int32_t suspend_fault(Vm *vm);
+void resume_fault(Vm *vm, int32_t index);
+Ref make_string_constant(Vm *vm, uint32_t index);
+Ref make_array(Vm *vm, uint32_t id, int32_t length);
+bool store_element(Vm *vm, Ref array, int32_t index, Ref value);
+
+// clang-format off
+#define NEED(ref) if (unlikely(!ref)) { raise_null(vm); FAULT; } (void)0
+#define DIVISOR(value) if (unlikely(!value)) { raise_division(vm); FAULT; } (void)0
+#define INDEX(array, index) \
+    if (unlikely(!array || (uint32_t)index >= *(uint32_t *)(base + array))) { raise_index(vm, array, index); FAULT; } (void)0
+#define POLL \
+    if (unlikely(atomic_load_explicit(&vm->heap.attention, memory_order_relaxed))) { \
+        vm->top = frame_of_callee; \
+        if (!attend(vm)) FAULT; \
+    } (void)0
+// clang-format on
+
+// The arguments are in `frame`.
+static inline void invoke(Vm *vm, const Function *function, Value *frame) {
+    NativeFunction entry = vm->entries[function->id];
+    vm->top = frame + function->parameter_count + 1;
+    if (entry)
+        entry(vm, frame);
+    else
+        interpret(vm, function, frame, 0);
+}
+
+static inline int32_t truncate_to_int(double x) {
+    return x >= 0x1p31 ? INT32_MAX : x > -0x1p31 ? (int32_t)x : x < 0 ? INT32_MIN : 0;
+}
+
+static inline int64_t truncate_to_long(double x) {
+    return x >= 0x1p63 ? INT64_MAX : x > -0x1p63 ? (int64_t)x : x < 0 ? INT64_MIN : 0;
+}
+
+static inline int64_t round_half_up(double x) {
+    double below = __builtin_floor(x);
+    return truncate_to_long(x - below >= 0.5 ? below + 1 : below);
+}
+
+// As in Java, NaN wins and -0 is less than 0.
+static inline double smaller(double a, double b) {
+    return a < b ? a : b < a ? b : a != b ? a + b : __builtin_signbit(a) ? a : b;
+}
+
+// Unlike C, Java has no value for 1 to the power of infinity or NaN.
+static inline double power(double x, double y) {
+    if (y == 2) return x * x;
+    return unlikely(__builtin_fabs(x) == 1 && !__builtin_isfinite(y)) ? __builtin_nan("")
+                                                                      : __builtin_pow(x, y);
+}
+
+static inline bool is_instance(const Vm *vm, Ref ref, uint32_t id) {
+    if (!ref) return false;
+    const Page *page = page_of(&vm->heap, ref);
+    if (page->class_id == id) return true;
+    const Class *class = vm->classes[id];
+    return class->size ? class_extends(page->class, class) : class_converts(page->class, class);
+}
+
+// `how` is a Kind, plus a Deferral times 256.
+static inline void defer(Vm *vm, Ref node, uint32_t offset, uint32_t how, Value value) {
+    rewrite_defer(vm, (Assignment){value, node, (uint16_t)offset, (uint8_t)how, (uint8_t)(how >> 8)});
+}
+
+static inline bool is_excluded(const Vm *vm, Ref node) {
+    return node_state(&vm->graph, node) == NODE_CLAIMED && vm->rewriter.mode & MODE_EXCLUDE_DELETED;
+}
+
+static inline bool is_accepted(Vm *vm) {
+    if (unlikely(vm->rewriter.mode & (MODE_SEQUENTIAL | MODE_SHUFFLED)) && !rewrite_accept(vm)) return false;
+    vm->rewriter.matches++;
+    return true;
+}
+
+static inline Ref next_neighbour(const Graph *graph, Ref node, int32_t mask, Way way, int64_t *cursor) {
+    // A copy, so that the cursor itself can stay in a machine register.
+    EdgeCursor place = *cursor;
+    Ref next = graph_neighbour(graph, node, mask, way, &place);
+    *cursor = place;
+    return next;
+}
+
+static inline Ref nearest_above(const Vm *vm, Ref node, uint32_t id) {
+    while (node && (node = node_parent(&vm->graph, node)))
+        if (is_instance(vm, node, id)) break;
+    return node;
+}
+
+// In a pure tree the last node found is all the state that the search needs.
+static inline Ref next_nearest_below(Vm *vm, Ref top, uint32_t id, Ref *walk, Ref *last) {
+    const Graph *graph = &vm->graph;
+    if (unlikely(graph->shared || *walk || !top)) {
+        Ref state = *walk, next = walk_next_below(vm, top, id, true, &state);
+        *walk = state;
+        return next;
+    }
+    Ref node = *last ? graph_skip(graph, top, *last) : node_child(graph, top);
+    while (node && !is_instance(vm, node, id)) node = graph_descend(graph, top, node);
+    return *last = node;
+}
