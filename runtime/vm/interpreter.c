@@ -38,7 +38,7 @@ bool resume_generator(Vm *vm, Ref suspended, Value *frame) {
 #define A frame[at->a]
 #define B frame[at->b]
 #define C frame[at->c]
-#define D frame[at->c + 1]
+#define N frame[at->c + 1]
 #define X at->x
 #define Y at->y
 #define K at->k

@@ -1,7 +1,7 @@
 // Every instruction, once, as OP(name, body). The interpreter expands the bodies in its loop, and the
 // native tier writes the same text into C functions. So this file is included many times.
 //
-//   A, B, C   the registers that the instruction names; D is the one after C
+//   A, B, C   the registers that the instruction names; N is the next after C
 //   X, Y, K   its two 32-bit operands, or both as one constant
 //   JUMP      go to instruction X
 //   FAULT     a fault has been raised: go to its handler
@@ -118,10 +118,10 @@ OP(NEW_NODE, A.r = vm_new(vm, vm->classes[X]))
 OP(NEW_ARRAY, if (!(A.r = make_array(vm, X, B.i))) FAULT)
 OP(TOUCH, vm->graph.version++)
 
-// Each search gives its next node, or jumps. C and D hold its place, and start as zeros.
-OP(NEXT_OF_CLASS, if (!(A.r = graph_next_node(&vm->graph, Y, &C.l, &D.l))) JUMP)
-OP(NEXT_NEIGHBOUR, if (!(A.r = next_neighbour(&vm->graph, B.r, D.i, Y, &C.l))) JUMP)
-OP(NEXT_NEAREST_BELOW, if (!(A.r = next_nearest_below(vm, B.r, Y, &C.r, &D.r))) JUMP)
+// Each search gives its next node, or jumps. C and N hold its place, and start as zeros.
+OP(NEXT_OF_CLASS, if (!(A.r = graph_next_node(&vm->graph, Y, &C.l, &N.l))) JUMP)
+OP(NEXT_NEIGHBOUR, if (!(A.r = next_neighbour(&vm->graph, B.r, N.i, Y, &C.l))) JUMP)
+OP(NEXT_NEAREST_BELOW, if (!(A.r = next_nearest_below(vm, B.r, Y, &C.r, &N.r))) JUMP)
 OP(NEXT_BELOW, if (!(A.r = walk_next_below(vm, B.r, Y, false, &C.r))) JUMP)
 OP(NEAREST_ABOVE, A.r = nearest_above(vm, B.r, Y))
 OP(IF_EXCLUDED, if (is_excluded(vm, A.r)) JUMP)
