@@ -1,0 +1,9 @@
+// Java's text forms of numbers, with the shortest digits that read back: 1.0, 0.001, 1.0E-4, NaN.
+// They do not depend on the locale.
+#pragma once
+
+#include "base/text.h"
+
+void text_float(Text *text, float value);
+void text_double(Text *text, double value);
+void text_long(Text *text, int64_t value);
