@@ -5,8 +5,9 @@
 #include "syntax/source.h"
 
 typedef enum {
-    // Declarations. All take flags, [notes] and value.doc; pos is that of the name.
-    AST_UNIT,   // [params] imports, [body] members; name? is the package
+    // Declarations. All take flags and [notes], and members value.doc; pos is that of the name. Variables
+    // that are declared together share their type and notes. A local class is a statement.
+    AST_UNIT,   // [params] imports, [body] members; name? is the (first) package
     AST_IMPORT, // name is the dotted path without `.*`; MOD_STATIC, IS_ON_DEMAND
     AST_NOTE,   // @name([args]); a named argument is an AST_ASSIGN
     AST_CLASS,  // name, type? extends, [interfaces], [body]; IS_INTERFACE has all supertypes in interfaces
@@ -41,20 +42,20 @@ typedef enum {
     AST_TRY,        // body, [args] of AST_CATCH, otherwise? the finally block
     AST_CATCH,      // params the AST_VARIABLE, body
     AST_ASSERT,     // condition, right?
-    AST_RULES,      // [body] of AST_RULE and AST_CODE; end is the closing bracket
+    AST_RULES,      // [body] of AST_RULE and AST_CODE; end is the closing bracket; left? as in left.[ ]
     AST_PRODUCE,    // left? ==> [body] items ;
 
     // Expressions. The pos of an operator, selection or call is that of its sign or name.
     AST_LITERAL,     // op is a Literal; value
     AST_NAME,        // name
     AST_THIS,        // type? as in Outer.this
-    AST_SUPER,       // only as the left of AST_SELECT and AST_CALL
+    AST_SUPER,       // only as the left of AST_SELECT and AST_CALL; type? as in Outer.super
     AST_SELECT,      // left . name
     AST_CALL,        // left? . name ([args]); `this(...)` and `super(...)` have those names
     AST_INDEX,       // left [ right ]
     AST_ELEMENTS,    // left [:]
     AST_WITH,        // left .( [args] )
-    AST_NEW,         // type ([args]) [body]; HAS_BODY for an anonymous class
+    AST_NEW,         // type ([args]) [body]; HAS_BODY for an anonymous class; left? as in left.new T()
     AST_NEW_ARRAY,   // type is the whole array type, [args] the given lengths, init? an AST_ARRAY
     AST_ARRAY,       // { [args] }
     AST_CLASS_OF,    // type .class
@@ -84,7 +85,7 @@ typedef enum {
     AST_BRANCH,    // [ [body] ]: the elements of a path, or items
     AST_CONTEXT,   // (* [body] *) in a pattern, as AST_QUERY
     AST_REPEAT,    // ([body] as AST_QUERY){left, right?}, where *, + and ? are given as literals;
-                   // then? is the AST_QUERY of :( )
+                   // {n} has one tree as both; then? is the AST_QUERY of :( )
     AST_OPTION,    // ([body] as AST_QUERY) with IS_OPTIONAL for (? ), IS_FIRST for (: ) and (& ), or both
 
     // Items of a production are AST_NODE, AST_EDGE, AST_BRANCH, AST_CODE, AST_BREAK, AST_CONTINUE,
