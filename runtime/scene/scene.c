@@ -103,6 +103,11 @@ bool scene_bounds(const Scene *scene, double low[3], double high[3]) {
     return false;
 }
 
+void shape_bounds(const Scene *scene, const Shape *shape, double low[3], double high[3]) {
+    for (int axis = 0; axis < 3; axis++) low[axis] = INFINITY, high[axis] = -INFINITY;
+    include_shape((Bounds){low, high}, scene, shape);
+}
+
 bool shape_is_placed(const Shape *shape) {
     const Placement *at = &shape->at;
     double sum = 0;

@@ -90,6 +90,7 @@ typedef struct {
     float *intensities;             // a point lamp's distribution by azimuth and polar angle, or null
     uint32_t node;
     uint8_t layer;
+    bool distant; // a directional lamp that has no shapes behind it, wherever it stands
 } Lamp;
 
 // A sphere that rays cross unchanged.
@@ -129,6 +130,9 @@ void scene_free(Scene *scene);
 
 // The box around all shapes but planes. Returns false if there are none.
 bool scene_bounds(const Scene *scene, double low[3], double high[3]);
+
+// The box around one shape. For a plane or an empty mesh, low is above high.
+void shape_bounds(const Scene *scene, const Shape *shape, double low[3], double high[3]);
 
 // The colour of the legend's scale at `share` in [0, 1].
 void legend_color(double share, float rgb[3]);
