@@ -2,29 +2,25 @@
 
 #include <stdlib.h>
 
-enum { PAGE = 4096, NOTEPAD_BITS = 8, NOTEPAD_ROWS = 1 << NOTEPAD_BITS };
+enum { NOTEPAD_BITS = 8, NOTEPAD_ROWS = 1 << NOTEPAD_BITS };
 
 void tally_enrol(Tally *tally, uint32_t node) {
-    while (tally->pages.count <= node / PAGE) vec_push(&tally->pages, NULL);
-    uint32_t **page = &tally->pages.at[node / PAGE];
-    if (!*page) *page = allocate(PAGE, sizeof **page);
-    if (!(*page)[node % PAGE]) (*page)[node % PAGE] = ++tally->rows;
+    if (!map_get(&tally->rows, node + 1)) map_put(&tally->rows, node + 1, tally->rows.count + 1);
 }
 
 void tally_open(Tally *tally, size_t width) {
     tally->width = width;
-    tally->sums = allocate(tally->rows * width, sizeof *tally->sums);
+    tally->sums = allocate(tally->rows.count * width, sizeof *tally->sums);
 }
 
 void tally_free(Tally *tally) {
-    vec_each (page, &tally->pages) free(*page);
-    vec_free(&tally->pages);
+    map_free(&tally->rows);
     free((void *)tally->sums);
 }
 
 static _Atomic int64_t *row_of(const Tally *tally, uint32_t node) {
-    const uint32_t *page = node / PAGE < tally->pages.count ? tally->pages.at[node / PAGE] : NULL;
-    return page && page[node % PAGE] ? tally->sums + (page[node % PAGE] - 1) * tally->width : NULL;
+    uint32_t row = map_get(&tally->rows, node + 1);
+    return row ? tally->sums + (row - 1) * tally->width : NULL;
 }
 
 int64_t tally_sum(const Tally *tally, uint32_t node, size_t column) {

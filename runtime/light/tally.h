@@ -3,11 +3,11 @@
 
 #include <stdatomic.h>
 
-#include "base/memory.h"
+#include "base/map.h"
 
 typedef struct {
-    size_t width, rows;
-    VEC(uint32_t *) pages; // node ids may be sparse; they lead here to 1 + their row, or to 0
+    size_t width;
+    Map rows; // from 1 + node to 1 + row
     _Atomic int64_t *sums;
 } Tally;
 

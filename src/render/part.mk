@@ -1,0 +1,1 @@
+PACKAGES += fonts - dejavu - core
