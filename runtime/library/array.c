@@ -75,6 +75,12 @@ static void array_spread(Vm *vm, Value *frame) {
         move_elements(vm, array, start, array, start + done, done < count - done ? done : count - done);
 }
 
+static void array_clear(Vm *vm, Value *frame) {
+    Ref array = frame[0].r;
+    if (has_range(vm, array, frame[1].i, frame[2].i))
+        memset(element_at(vm, array, frame[1].i), 0, (frame[2].i - frame[1].i) * size_in(vm, array));
+}
+
 // As Double.compare.
 static int compare_reals(double a, double b) {
     if (isnan(a) || isnan(b)) return !!isnan(a) - !!isnan(b);
@@ -102,6 +108,11 @@ static void array_sort(Vm *vm, Value *frame) {
 }
 
 const Native array_natives[] = {
-    {"$Array.length", array_length}, {"$Array.copy", array_copy},        {"$Array.slice", array_slice},
-    {"$Array.spread", array_spread}, {"$Array.sortNumbers", array_sort}, {0},
+    {"$Array.length", array_length},
+    {"$Array.copy", array_copy},
+    {"$Array.slice", array_slice},
+    {"$Array.clear", array_clear},
+    {"$Array.spread", array_spread},
+    {"$Array.sortNumbers", array_sort},
+    {0},
 };
