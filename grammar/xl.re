@@ -7,7 +7,7 @@
 typedef struct {
     Parser *parser;
     const char *start, *end; // of the token, and of the source
-    const char *muted_until; // the rest of a line with an open quote is no code to complain about
+    const char *muted_until; // one complaint to a line: what follows an open quote is no code
 } Lexer;
 
 static Pos pos_of(const Lexer *lexer, const char *at) {
@@ -20,9 +20,9 @@ static const char *line_end(const Lexer *lexer) {
 }
 
 static Token broken(Lexer *lexer, const char *message) {
+    lexer->parser->errors++;
     if (lexer->start >= lexer->muted_until) {
         report_error(lexer->parser->sources, pos_of(lexer, lexer->start), "%s", message);
-        lexer->parser->errors++;
         lexer->muted_until = line_end(lexer);
     }
     return (Token){T_BROKEN};

@@ -93,6 +93,11 @@ Ast *build_locals(Parser *parser, Modifiers modifiers, Ast *type, List variables
     return build(parser, &(Ast){AST_LOCALS, .pos = type->pos, .body = variables.first});
 }
 
+// Its semicolon may be one that the filter supplied, which has no token.
+Ast *build_empty_statement(Parser *parser) {
+    return build(parser, &(Ast){AST_BLOCK, .pos = parser->at[-1].pos, .end = parser->at[-1].pos});
+}
+
 Ast *build_statements(Parser *parser, Ast *expressions) {
     List statements = {0};
     while (expressions) {

@@ -48,6 +48,7 @@ List build_members(Parser *parser, Modifiers modifiers, Ast *type, List members)
 Ast *build_method(Parser *parser, Ast *type, const Token *name, Ast *params, int dimensions, uint32_t flags);
 
 Ast *build_locals(Parser *parser, Modifiers modifiers, Ast *type, List variables);
+Ast *build_empty_statement(Parser *parser);
 // Makes a statement of each expression in a list.
 Ast *build_statements(Parser *parser, Ast *expressions);
 Ast *build_synchronized(Parser *parser, const Token *keyword, Ast *lock, Ast *body);

@@ -48,7 +48,9 @@ static int marker_before_type(const Probe *probe, const Token *token) {
     const Token *next = after_type(token);
     if (is_type_dot(next)) return T_QUALIFIER;
     if (next->kind == T_GIVES) return token_is(probe->parser, token, "void") ? T_LAMBDA : 0;
-    if (next->kind != T_NAME || next[1].kind == T_LPAREN) return 0;
+    if (next->kind != T_NAME)
+        return token->kind == T_PRIMITIVE && token[-1].kind != T_LPAREN ? T_DECLARATION : 0;
+    if (next[1].kind == T_LPAREN) return 0;
     if (next[1].kind == T_GIVES) return T_LAMBDA;
     return is_name_list(next) && probe_accepts(probe, T_QUERY_VARIABLE) ? T_QUERY_VARIABLE : T_DECLARATION;
 }

@@ -48,7 +48,9 @@ void refuse_generics(Parser *parser, const Probe *probe) {
     report_error(
         parser->sources, name[1].pos,
         "XL has no generics: leave out the <...>, and cast what you take out, as in (Node) list.get(0)");
+    // The name moves up to what follows, so that the rest reads as without them.
     *last = *name;
+    for (Token *gone = name; gone < last; gone++) *gone = (Token){T_BROKEN, .pos = last->pos};
     parser->at = last;
     parser->quiet_until = last + 3;
 }

@@ -21,12 +21,21 @@ static const char *quote(Parser *parser, const Token *token) {
     return arena_format(&parser->sources->arena, "'%.*s'", (int)token->length, text_at(parser, token->pos));
 }
 
-void report_missing_semicolon(Parser *parser, const Token *before) {
-    report_error(parser->sources, end_of_previous(before), "missing ';' after %s", quote(parser, before - 1));
+void report_missing(Parser *parser, int terminal, const Token *before) {
+    report_error(parser->sources, end_of_previous(before), "missing '%c' after %s",
+                 terminal == T_LBRACE     ? '{'
+                 : terminal == T_LBRACKET ? '['
+                                          : ';',
+                 quote(parser, before - 1));
+}
+
+static const Token *line_start(const Parser *parser, const Token *token) {
+    while (!starts_line(parser, token)) token--;
+    return token;
 }
 
 static int indentation(const Parser *parser, const Token *token) {
-    while (!starts_line(parser, token)) token--;
+    token = line_start(parser, token);
     int width = 0;
     for (const char *at = text_at(parser, token->pos); at-- > parser->source->text && *at != '\n';)
         width += *at == '\t' ? 4 : 1;
@@ -55,15 +64,15 @@ void report_unclosed(Parser *parser, const Token *opener, const Token *token) {
                  quote(parser, opener), place.line, place.column);
 }
 
-void report_spilled(Parser *parser, const Token *token, const Token *spare) {
-    report_error(parser->sources, token->pos,
-                 "this stands outside any method, and the %s at line %d closes nothing: is a bracket too "
-                 "many or too few above?",
-                 quote(parser, spare), line_of(parser, spare));
+void report_spilled(Parser *parser, const Token *closer, const Token *spare) {
+    report_error(parser->sources, closer->pos,
+                 "this %s ends the body that starts at line %d, so the one at line %d closes nothing: remove "
+                 "it, or add the bracket that it should close",
+                 quote(parser, closer), line_of(parser, closer + closer->partner), line_of(parser, spare));
 }
 
 // Each phrase is known by a terminal that only it starts with, and stands for all that it covers.
-static const char *expected_phrase(const Probe *probe) {
+static const char *expected_phrase(const Parser *parser) {
     static const struct {
         uint8_t terminal;
         const char *phrase;
@@ -79,11 +88,11 @@ static const char *expected_phrase(const Probe *probe) {
         {T_NAME, "a name"},
     };
     for (size_t i = 0; i < COUNT_OF(phrases); i++)
-        if (probe_accepts(probe, phrases[i].terminal)) return phrases[i].phrase;
+        if (takes(parser, phrases[i].terminal)) return phrases[i].phrase;
     return NULL;
 }
 
-static void add_expected(const Probe *probe, Text *out) {
+static void add_expected(const Parser *parser, Text *out) {
     static const struct {
         uint8_t terminal;
         bool after_operand; // else it is left out where an operator can follow, as it is one of too many
@@ -100,16 +109,17 @@ static void add_expected(const Probe *probe, Text *out) {
         {T_RQUOTE, true, "'`'"},
         {T_COLON, true, "':'"},
         {T_LPAREN, false, "'('"},
+        {T_EXTENDS, false, "'extends'"},
         {T_LBRACE, false, "'{'"},
         {T_LBRACKET, false, "'['"},
         {T_WHILE, false, "'while'"},
         {T_RIGHT_ARROW, false, "'->'"},
     };
-    const char *found[MAX_EXPECTED] = {expected_phrase(probe)};
+    const char *found[MAX_EXPECTED] = {expected_phrase(parser)};
     int count = found[0] != NULL;
-    bool has_operand = probe_accepts(probe, T_POWER), in_path = probe_accepts(probe, T_EDGE) && !has_operand;
+    bool has_operand = takes(parser, T_POWER), in_path = takes(parser, T_EDGE) && !has_operand;
     if (has_operand) found[count++] = "an operator";
-    if (count && !has_operand && (!in_path || probe_accepts(probe, T_SKIPPED))) {
+    if (count && !has_operand && (!in_path || takes(parser, T_SKIPPED))) {
         text_add(out, found[0]);
         return;
     }
@@ -117,27 +127,27 @@ static void add_expected(const Probe *probe, Text *out) {
         int terminal = signs[i].terminal;
         if ((has_operand || in_path) && !signs[i].after_operand) continue;
         if (in_path && (terminal == T_COMMA || terminal == T_COLON)) continue;
-        if (probe_accepts(probe, terminal)) found[count++] = signs[i].text;
+        if (takes(parser, terminal)) found[count++] = signs[i].text;
     }
     for (int i = 0; i < count; i++)
         text_format(out, "%s%s", i == 0 ? "" : i + 1 < count ? ", " : " or ", found[i]);
     if (!count) text_add(out, "something else");
 }
 
-void report_unexpected(Parser *parser, const Probe *probe, const Token *token) {
-    int level = probe->depth;
+void report_unexpected(Parser *parser, const Token *token) {
+    int level = automaton_depth(parser);
     const Token *opener = open_bracket(parser, &level);
     bool is_unclosed = opener && parser->unclosed[opened_by(opener)] > 0;
-    if (opener && (token->kind == T_END || (is_unclosed && probe_accepts(probe, closer_of(opener)) &&
+    if (opener && (token->kind == T_END || (is_unclosed && takes(parser, closer_of(opener)) &&
                                             (closed_by(token) || token->kind == T_SEMICOLON)))) {
         report_unclosed(parser, opener, token);
     } else if (closed_by(token) && (!opener || opened_by(opener) != closed_by(token)) &&
-               !probe_accepts(probe, T_NOT)) {
+               !takes(parser, T_NOT)) {
         report_error(parser->sources, token->pos, "this %s closes nothing: remove it, or open it before",
                      quote(parser, token));
     } else {
         Text expected = {0};
-        add_expected(probe, &expected);
+        add_expected(parser, &expected);
         report_error(parser->sources, token->pos, "expected %s, but found %s", expected.at,
                      quote(parser, token));
         vec_free(&expected);
@@ -174,8 +184,7 @@ static const Token *arrow_behind(const Parser *parser) {
 static bool report_joined_rules(Parser *parser, const Token *token) {
     const Token *first = arrow_behind(parser), *second = arrow_ahead(parser, token);
     if (!first || !second) return false;
-    const Token *start = second;
-    while (start > first && !starts_line(parser, start)) start--;
+    const Token *start = line_start(parser, second);
     if (start > first && start < second)
         report_error(parser->sources, end_of_previous(start), "missing ';' at the end of this rule");
     else
@@ -189,64 +198,98 @@ static bool is_keyword(const Parser *parser, const Token *token) {
     return token->length && token->kind != T_NAME && first >= 'a' && first <= 'z';
 }
 
-static const char *advice_for(const Parser *parser, const Probe *probe, const Token *token) {
-    bool in_production = probe_accepts(probe, T_GROUP), in_pattern = probe_accepts(probe, T_SUBPATTERN);
-    bool wants_quantifier = probe_accepts(probe, T_QUESTION) && probe_accepts(probe, T_LBRACE);
-    if (in_production && !probe_accepts(probe, T_LITERAL))
+static const char *advice_in_production(const Parser *parser, const Token *token) {
+    if (!takes(parser, T_LITERAL))
         return "in a rule, the body of 'if', 'else' or a loop stands in parentheses, as in if (x > 1) ( F [ "
                "Leaf ] )";
-    if (in_production && token->kind == T_NEW)
-        return "a rule makes its nodes without 'new': write the name and arguments alone";
-    if (wants_quantifier)
-        return "a pattern in parentheses needs *, +, ? or {n,m} after it; a condition needs a comma before "
-               "it, as in A(x), (x > 1)";
-    if (in_pattern && token->kind == T_AMPERSAND)
-        return "patterns cannot be joined with &: label the node and add a condition, as in a:A, (a "
-               "instanceof B)";
-    if (in_pattern && token->kind == T_DOT) return "the pattern for any node needs a label, as in x:.";
-    if (probe_accepts(probe, T_UPDATE) && (token->kind == T_RIGHT_ARROW || token->kind == T_GIVES ||
-                                           token->kind == T_ASSIGN || token->kind == T_EQUALITY))
-        return "the arrow of a rule is ==>, ==>> or ::>, without blanks inside";
-    if (token->kind == T_ELSE)
-        return "this 'else' belongs to no 'if': is there a ';' too many before it, or a bracket too few?";
-    if (probe_accepts(probe, T_SKIPPED) && in_pattern && is_keyword(parser, token) &&
-        token->kind != T_MODIFIER && token->kind != T_MODULE)
-        return "between [ and ] stand rules: put statements in braces, as in { x = 1; }";
-    if (probe_accepts(probe, T_MODULE) &&
-        (token->kind == T_FOR || token->kind == T_IF || token->kind == T_WHILE))
-        return "a statement must stand inside a method";
-    if (token->kind == T_MODULE || token->kind == T_YIELD || token->op == OP_IN)
-        if (is_keyword(parser, token) && probe_accepts(probe, T_NAME) && token[1].kind != T_NAME)
-            return "this word is reserved in XL: choose another name";
+    if (token->kind == T_NEW)
+        return "a rule makes its nodes without 'new': write the name and the arguments alone";
     return NULL;
 }
 
-// A rule among members or statements fails before its arrow is read.
-static bool is_misplaced_rule(const Parser *parser, const Token *token) {
-    const Token *arrow = arrow_ahead(parser, token);
-    if (!arrow) return false;
-    for (const Token *next = token; next < arrow; next++)
-        if (next->kind == T_LBRACKET && next + next->partner > arrow) return false;
-    for (int level = automaton_depth(parser); level > 0; level--) {
-        const Token *before = automaton_token(parser, level);
-        if (before && (before->kind == T_LBRACKET || before->kind == T_EXTENDS || before->kind == T_MODULE))
-            return false;
-        if (before && before->kind == T_LBRACE) break;
+static const char *advice_in_pattern(const Parser *parser, const Token *token) {
+    if (token->kind == T_AMPERSAND)
+        return "patterns cannot be joined with &: label the node and add a condition, as in a:A, (a "
+               "instanceof B)";
+    if (token->kind == T_DOT) return "the pattern for any node needs a label, as in x:.";
+    if (!takes(parser, T_UPDATE)) return NULL;
+    if (takes(parser, T_SKIPPED) && is_keyword(parser, token) && token->kind != T_MODIFIER &&
+        token->kind != T_MODULE)
+        return "between [ and ] stand rules: put statements in braces, as in { x = 1; }";
+    switch (token->kind) {
+    case T_RIGHT_ARROW:
+    case T_GIVES:
+    case T_EQUALITY: return "the arrow of a rule is ==>, ==>> or ::>, without blanks inside";
+    case T_ASSIGN:
+    case T_COMPOUND_ASSIGN:
+    case T_INCREMENT:
+    case T_SEMICOLON:
+        return "a rule needs an arrow (==>, ==>> or ::>), and a statement among rules needs braces, as in { "
+               "x = 1; }";
+    default: return NULL;
     }
-    for (const Token *before = token; !starts_line(parser, before) && before > token - REACH;)
-        if ((--before)->kind == T_MODULE) return false;
-    return parser->unclosed[BRACE] <= 0;
+}
+
+static const char *advice_in_declaration(const Parser *parser, const Token *token) {
+    bool after_type = token[-1].kind == T_NAME && takes(parser, T_NAME) && takes(parser, T_DIMENSION) &&
+                      !takes(parser, T_LITERAL);
+    bool after_call = token[-1].kind == T_LPAREN && token[-2].kind == T_NAME &&
+                      starts_line(parser, token - 2) && takes(parser, T_MODIFIER) &&
+                      !takes(parser, T_LITERAL);
+    bool is_control = token->kind == T_FOR || token->kind == T_IF || token->kind == T_WHILE;
+    if (after_call || (is_control && takes(parser, T_MODULE)))
+        return "a statement must stand inside a method";
+    if (after_type && token->kind == T_ASSIGN)
+        return "a declaration needs a type, as in float x = 1; an assignment must stand inside a method";
+    if (after_type && (token->kind == T_COMMA || token->kind == T_RPAREN))
+        return "each parameter needs a type and a name, as in (float length, int age)";
+    return NULL;
+}
+
+static const char *advice_for(const Parser *parser, const Token *token) {
+    bool is_xl_keyword = token->kind == T_MODULE || token->kind == T_YIELD ||
+                         (token->kind == T_RELATION && token->op == OP_IN);
+    if (is_xl_keyword && takes(parser, T_NAME) && token[1].kind != T_NAME)
+        return "this word is reserved in XL: choose another name";
+    if (token->kind == T_ELSE)
+        return "this 'else' belongs to no 'if': is there a ';' too many before it, or a bracket too few?";
+    if (takes(parser, T_GROUP)) return advice_in_production(parser, token);
+    if (takes(parser, T_SUBPATTERN)) return advice_in_pattern(parser, token);
+    if (takes(parser, T_QUESTION) && takes(parser, T_STAR) && !takes(parser, T_POWER))
+        return "a pattern in parentheses needs *, +, ? or {n,m} after it; a condition needs a comma before "
+               "it, as in A(x), (x > 1)";
+    if (token->kind == T_LQUERY && token[-1].kind == T_NAME)
+        return "a query as an argument has parentheses of its own, as in count((* Leaf *))";
+    bool starts_method = token->kind == T_PRIMITIVE && token[1].kind == T_NAME && token[2].kind == T_LPAREN;
+    if (starts_method && takes(parser, T_THROW) && parser->unclosed[BRACE] <= 0)
+        return "a method cannot be declared inside another: move it out";
+    return advice_in_declaration(parser, token);
+}
+
+// A rule among members or statements fails before its arrow is read.
+static bool report_misplaced_rule(Parser *parser, const Token *token) {
+    const Token *arrow = arrow_ahead(parser, token), *start = line_start(parser, token);
+    if (!arrow) return false;
+    for (const Token *next = start; next < arrow; next++)
+        if (next->kind == T_MODULE || (next->kind == T_LBRACKET && next + next->partner > arrow))
+            return false;
+    int level = automaton_depth(parser);
+    const Token *opener = open_bracket(parser, &level);
+    while (opener && opened_by(opener) < SQUARE) opener = open_bracket(parser, &level);
+    if (opener && opener->kind == T_LBRACKET) return false;
+    if (opener && opener < start && parser->unclosed[BRACE] > 0)
+        report_unclosed(parser, opener, start);
+    else
+        report_error(parser->sources, token->pos,
+                     "a rule must stand between [ and ] in a method, as in public void run() [ A ==> B; ]");
+    return true;
 }
 
 bool report_known_mistake(Parser *parser, const Token *token) {
     if (refuse_enum(parser, token) || refuse_lambda(parser, token + 1) || refuse_lambda(parser, token - 1))
         return true;
     if (report_joined_rules(parser, token)) return true;
-    Probe probe;
-    probe_start(&probe, parser);
-    const char *advice = advice_for(parser, &probe, token);
-    if (!advice && is_misplaced_rule(parser, token))
-        advice = "a rule must stand between [ and ] in a method, as in public void run() [ A ==> B; ]";
+    const char *advice = advice_for(parser, token);
     if (advice) report_error(parser->sources, token->pos, "%s", advice);
-    return advice != NULL;
+    return advice || report_misplaced_rule(parser, token);
 }

@@ -69,12 +69,8 @@ static bool advance(Parser *parser) {
 
 // Gives up what is unfinished, and keeps the members before it.
 static void finish_early(Parser *parser) {
-    for (Probe probe; automaton_depth(parser) > 0; automaton_pop(parser)) {
-        probe_start(&probe, parser);
-        if (!probe_accepts(&probe, T_END)) continue;
-        automaton_feed(parser, T_END, parser->at);
-        return;
-    }
+    while (automaton_depth(parser) > 0 && !takes(parser, T_END)) automaton_pop(parser);
+    if (automaton_depth(parser) > 0) automaton_feed(parser, T_END, parser->at);
 }
 
 static void run_automaton(Parser *parser, int goal) {

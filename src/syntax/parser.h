@@ -34,7 +34,7 @@ typedef struct {
     const Source *source;
     VEC(Token) tokens;
     VEC(Comment) comments;
-    int unclosed[BRACKET_KINDS]; // how many opening brackets found no partner
+    int unclosed[BRACKET_KINDS], spare[BRACKET_KINDS]; // opening and closing brackets without a partner
     void *automaton;
     Token *at;
     const Token *quiet_until; // an error before this token follows from the last one
@@ -86,6 +86,8 @@ void probe_start(Probe *probe, const Parser *parser);
 // After false the probe is of no further use.
 bool probe_shift(Probe *probe, int terminal);
 bool probe_accepts(const Probe *probe, int terminal);
+// Whether the automaton itself would take the terminal now.
+bool takes(const Parser *parser, int terminal);
 
 // filter.c
 
@@ -110,13 +112,13 @@ bool refuse_enum(Parser *parser, const Token *token);
 // mistakes.c
 
 // Says why the token cannot stand here.
-void report_unexpected(Parser *parser, const Probe *probe, const Token *token);
+void report_unexpected(Parser *parser, const Token *token);
 // Reports a mistake that is common enough to have its own advice, and says whether it is one.
 bool report_known_mistake(Parser *parser, const Token *token);
-// For code that stands outside its body, which `spare` was meant to close.
-void report_spilled(Parser *parser, const Token *token, const Token *spare);
+// `closer` ends a body that `spare` was meant to end.
+void report_spilled(Parser *parser, const Token *closer, const Token *spare);
 void report_unclosed(Parser *parser, const Token *opener, const Token *token);
-void report_missing_semicolon(Parser *parser, const Token *before);
+void report_missing(Parser *parser, int terminal, const Token *before);
 
 // recovery.c
 

@@ -63,12 +63,23 @@ static void consider_closing(const Parser *parser, Repair *best) {
     }
 }
 
+// A body is opened only if the file has a closing bracket to spare for it.
+static void consider_opening(const Parser *parser, Repair *best) {
+    if (parser->spare[BRACE] > 0) consider(parser, best, (Repair){{T_LBRACE}, 1});
+    if (parser->spare[SQUARE] > 0 && takes(parser, T_THROWS))
+        consider(parser, best, (Repair){{T_LBRACKET}, 1});
+}
+
 static Repair find_repair(const Parser *parser) {
     const Token *token = parser->at;
     Repair best = {0}, semicolon = {{T_SEMICOLON}, 1};
     bool ends_line = starts_line(parser, token) || token->kind == T_RBRACE || token->kind == T_END;
-    if (ends_line && score(parser, &semicolon) >= 1) best = semicolon, best.score = score(parser, &semicolon);
+    semicolon.score = ends_line ? score(parser, &semicolon) : 0;
+    // After the head of a method a semicolon would fit too, but a body is far more likely.
+    if (takes(parser, T_THROWS)) consider_opening(parser, &best);
+    if (semicolon.score > best.score) best = semicolon;
     consider_closing(parser, &best);
+    consider_opening(parser, &best);
     if (closed_by(token)) consider(parser, &best, (Repair){.deletions = 1});
     if (!ends_line && token[-1].kind != T_NAME) consider(parser, &best, semicolon);
     return best;
@@ -79,65 +90,60 @@ static void apply(Parser *parser, const Repair *repair) {
         Token *token = arena_new(&parser->sources->arena, Token);
         *token = (Token){repair->inserted[i], .pos = parser->at->pos};
         parser->unclosed[closed_by(token)]--;
+        parser->spare[opened_by(token)]--;
         automaton_feed(parser, token->kind, token);
     }
     parser->at += repair->deletions;
 }
 
 static void report(Parser *parser, const Repair *repair) {
-    Probe probe;
-    probe_start(&probe, parser);
     if (repair->opener)
         report_unclosed(parser, repair->opener, parser->at);
     else if (repair->insertions)
-        report_missing_semicolon(parser, parser->at);
+        report_missing(parser, repair->inserted[0], parser->at);
     else
-        report_unexpected(parser, &probe, parser->at);
+        report_unexpected(parser, parser->at);
 }
 
 // Unwinds to the list that the broken part belongs to, and counts the brackets that the part left open.
 // Skipping goes on from the end of a `for`'s head, whose semicolons end nothing.
 static bool abandon_part(Parser *parser, int open[BRACKET_KINDS]) {
-    for (Probe probe;; automaton_pop(parser)) {
-        probe_start(&probe, parser);
-        if (probe.depth == 0) return false;
-        if (probe_accepts(&probe, T_SKIPPED)) return true;
-        const Token *token = automaton_token(parser, probe.depth);
+    for (; automaton_depth(parser) > 0; automaton_pop(parser)) {
+        if (takes(parser, T_SKIPPED)) return true;
+        const Token *token = automaton_token(parser, automaton_depth(parser));
         if (!token) continue;
         open[opened_by(token)]++;
         open[closed_by(token)]--;
         if (token->kind == T_LPAREN && token[-1].kind == T_FOR && token + token->partner > parser->at)
             parser->at += token + token->partner - parser->at;
     }
+    return false;
 }
 
 static bool continues_statement(const Token *token) {
     return token->kind == T_ELSE || token->kind == T_CATCH || token->kind == T_FINALLY;
 }
 
-// A body ends a member or a statement. In a rule, brackets and code are mere items.
+// A body ends a member or a statement. In a rule, brackets and code are mostly mere items.
 static bool ends_part(const Parser *parser, const Token *last, bool in_rules) {
     if (continues_statement(last + 1)) return false;
     if (last->kind == T_SEMICOLON) return true;
-    const Token *opener = last + last->partner;
-    if (in_rules) return last->kind == T_RBRACE && opener[-1].kind == T_UPDATE;
-    bool is_body = last->kind == T_RBRACE || (last->kind == T_RBRACKET && opener[-1].kind == T_RPAREN);
-    return is_body && starts_line(parser, last + 1) && last[1].kind != T_REPLACE;
+    int before = last[last->partner - 1].kind;
+    if (last->kind == T_RBRACE && before == T_UPDATE) return true;
+    if (last->kind == T_RBRACKET ? in_rules || before != T_RPAREN : last->kind != T_RBRACE) return false;
+    return !in_rules && starts_line(parser, last + 1) && last[1].kind != T_REPLACE;
 }
 
-static void skip_part(Parser *parser, int open[BRACKET_KINDS]) {
-    Probe probe;
-    probe_start(&probe, parser);
-    bool in_rules = probe_accepts(&probe, T_UPDATE);
-    int level = probe.depth;
+static void skip_part(Parser *parser, int open[BRACKET_KINDS], bool in_rules) {
+    int level = automaton_depth(parser);
     const Token *enclosing = open_bracket(parser, &level);
     for (; parser->at->kind != T_END; parser->at++) {
-        Bracket closed = closed_by(parser->at);
+        Bracket opened = opened_by(parser->at), closed = closed_by(parser->at);
         if (closed && open[closed]-- <= 0 && enclosing && closed == opened_by(enclosing)) return;
-        // A partner beyond a forgotten bracket may be the wrong one.
-        if (opened_by(parser->at) == SQUARE && in_rules)
+        // Where a bracket is forgotten, a branch may have taken the partner of its rule block.
+        if (opened == SQUARE && in_rules && parser->unclosed[SQUARE] > 0)
             open[SQUARE]++;
-        else if (opened_by(parser->at))
+        else if (opened)
             parser->at += parser->at->partner;
         if (ends_part(parser, parser->at, in_rules) && open[BRACE] <= 0) {
             parser->at++;
@@ -146,44 +152,76 @@ static void skip_part(Parser *parser, int open[BRACKET_KINDS]) {
     }
 }
 
-// An error outside all brackets, with a closing one to spare further down: a body was closed too early.
+static bool starts_member(const Token *token) {
+    return token->kind == T_MODULE || (token->kind == T_MODIFIER && token->detail != MOD_FINAL);
+}
+
+// The next closing bracket at the start of a line that closes nothing, if it comes before the next member.
+static Token *spare_closer(const Parser *parser) {
+    for (Token *token = parser->at; token->kind != T_END;
+         token += 1 + (opened_by(token) ? token->partner : 0)) {
+        if (starts_member(token)) break;
+        if (closed_by(token) >= SQUARE && !token->partner && token > parser->at && starts_line(parser, token))
+            return token;
+    }
+    return NULL;
+}
+
+// An error outside all bodies, with a closing bracket to spare further down: one was closed too early.
 static bool skip_spilled_body(Parser *parser, bool is_quiet) {
-    int level = automaton_depth(parser);
+    int level = automaton_depth(parser), open[BRACKET_KINDS] = {0};
     for (const Token *opener; (opener = open_bracket(parser, &level));)
         if (opened_by(opener) != PARENTHESIS) return false;
-    for (Token *token = parser->at; token->kind != T_END;
-         token += 1 + (token->partner > 0 ? token->partner : 0)) {
-        if (token->kind == T_MODULE || (token->kind == T_MODIFIER && token->detail != MOD_FINAL)) break;
-        if (closed_by(token) < SQUARE || token->partner || !starts_line(parser, token) || token == parser->at)
-            continue;
-        if (!is_quiet) report_spilled(parser, parser->at, token);
-        int open[BRACKET_KINDS] = {0};
-        if (!abandon_part(parser, open)) return false;
-        parser->at = token + 1;
-        return true;
-    }
-    return false;
+    Token *spare = spare_closer(parser);
+    if (!spare) return false;
+    const Token *closer = parser->at - 1;
+    while (closer->kind != T_END && (closer->kind != spare->kind || !closer->partner)) closer--;
+    if (closer->kind == T_END || !abandon_part(parser, open)) return false;
+    if (!is_quiet) report_spilled(parser, closer, spare);
+    parser->spare[closed_by(spare)]--;
+    parser->at = spare + 1;
+    return true;
 }
 
 // Returns whether the parse can go on where it is now.
 static bool mend(Parser *parser) {
     bool is_quiet = parser->at < parser->quiet_until;
-    if (parser->at->kind == T_BROKEN || (!is_quiet && report_known_mistake(parser, parser->at))) return false;
+    if (parser->at->kind == T_BROKEN) return false;
     if (skip_spilled_body(parser, is_quiet)) return true;
     Repair repair = find_repair(parser);
+    bool opens_body = repair.inserted[0] == T_LBRACKET;
+    if (!is_quiet && !opens_body && report_known_mistake(parser, parser->at)) return false;
     if (!is_quiet) report(parser, &repair);
     apply(parser, &repair);
     return repair.score > 0;
 }
 
+static bool skip(Parser *parser) {
+    bool starts_part = takes(parser, T_SKIPPED);
+    int open[BRACKET_KINDS] = {0};
+    if (parser->at->kind == T_END || !abandon_part(parser, open)) return false;
+    automaton_feed(parser, T_SKIPPED, NULL);
+    skip_part(parser, open, takes(parser, T_UPDATE) && !starts_part);
+    return true;
+}
+
+// While the file's bodies do not pair up, nothing is to be trusted before the next member.
+static const Token *end_of_doubt(const Parser *parser, bool is_mended) {
+    const Token *token = parser->at;
+    if (parser->unclosed[BRACE] > 0 || parser->spare[BRACE] > 0 ||
+        (parser->spare[SQUARE] > 0 && !is_mended)) {
+        while (token->kind != T_END && !starts_member(token)) token++;
+        return token + 1;
+    }
+    bool is_fresh_start =
+        !is_mended && token[-1].kind == T_SEMICOLON && !closed_by(token) && token->kind != T_END;
+    return token + !is_fresh_start;
+}
+
 bool recover(Parser *parser) {
     if (++parser->errors > MAX_SYNTAX_ERRORS) return false;
-    if (!mend(parser)) {
-        int open[BRACKET_KINDS] = {0};
-        if (parser->at->kind == T_END || !abandon_part(parser, open)) return false;
-        automaton_feed(parser, T_SKIPPED, NULL);
-        skip_part(parser, open);
-    }
-    parser->quiet_until = parser->at + 1;
+    bool is_mended = mend(parser);
+    if (!is_mended && !skip(parser)) return false;
+    parser->quiet_until = end_of_doubt(parser, is_mended);
     return true;
 }

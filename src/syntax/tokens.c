@@ -3,7 +3,7 @@
 
 #include "syntax/parser.h"
 
-enum { DOC_REACH = 1000 }; // from a name to the comment that ends its line, in bytes
+enum { DOC_REACH = 300 }; // how far a comment may be from what it describes, in bytes
 
 Bracket opened_by(const Token *token) {
     static const uint8_t brackets[UINT8_MAX + 1] = {[T_LPAREN] = PARENTHESIS,
@@ -55,6 +55,7 @@ bool pair_brackets(Parser *parser) {
         if (closed_by(token)) {
             count = close_bracket(token, open, count);
             parser->unclosed[closed_by(token)] -= token->partner != 0;
+            parser->spare[closed_by(token)] += token->partner == 0;
         } else if (opened_by(token)) {
             if (count == MAX_NESTING) return refuse_nesting(parser, token->pos);
             open[count++] = token;
@@ -86,7 +87,7 @@ bool starts_line(const Parser *parser, const Token *token) {
 static bool is_blank(char c) { return c == ' ' || c == '\t'; }
 
 static Pos skip_blanks(const Parser *parser, Pos pos) {
-    while (is_blank(*text_at(parser, pos))) pos++;
+    for (Pos limit = pos + DOC_REACH; pos < limit && is_blank(*text_at(parser, pos));) pos++;
     return pos;
 }
 
@@ -97,10 +98,12 @@ static bool ends_line(const Parser *parser, const Comment *comment) {
 
 // Whether the comment has its lines to itself, and the next one starts at `pos`.
 static bool stands_above(const Parser *parser, const Comment *comment, Pos pos) {
-    if (pos - comment->end > DOC_REACH) return false;
+
     Pos end = skip_blanks(parser, comment->end), start = comment->pos;
     if (*text_at(parser, end) != '\n' || skip_blanks(parser, end + 1) != pos) return false;
-    while (start > parser->source->start && is_blank(*text_at(parser, start - 1))) start--;
+    while (start > parser->source->start && comment->pos - start < DOC_REACH &&
+           is_blank(*text_at(parser, start - 1)))
+        start--;
     return start == parser->source->start || *text_at(parser, start - 1) == '\n';
 }
 
