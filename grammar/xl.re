@@ -10,6 +10,10 @@ typedef struct {
     const char *muted_until; // one complaint to a line: what follows an open quote is no code
 } Lexer;
 
+static const char OPEN_COMMENT[] = "this comment is never closed: end it with */";
+static const char OPEN_STRING[] = "this string is not closed: end it with \" on the same line";
+static const char OPEN_CHARACTER[] = "this character is not closed: end it with '";
+
 static Pos pos_of(const Lexer *lexer, const char *at) {
     return lexer->parser->source->start + (Pos)(at - lexer->parser->source->text);
 }
@@ -79,9 +83,11 @@ static Token scan(Lexer *lexer, const char **cursor) {
         // Beyond ASCII all counts as a letter but the blocks of signs that slides and word processors use.
         more     = [\x80-\xbf];
         foreign  = "\xc2" [\xaa\xb5\xba] | "\xc3" (more \ [\x97\xb7]) | [\xc4-\xdf] more
-                 | [\xe0\xe1\xe4-\xed] more more | "\xe3" (more \ [\x80]) more | "\xf0" [\x90-\x9e\xa0-\xbf] more more;
+                 | [\xe0\xe1\xe4-\xed] more more | "\xe3" (more \ [\x80]) more
+                 | "\xf0" [\x90-\x9e\xa0-\xbf] more more;
         letter   = [a-zA-Z_$] | foreign;
-        blank    = [ \t\n\r\f\x1a] | "\xc2\xa0" | "\xe2\x80" [\x80-\x8b\xaf] | "\xe3\x80\x80" | "\xef\xbb\xbf";
+        blank    = [ \t\n\r\f\x1a] | "\xc2\xa0" | "\xe2\x80" [\x80-\x8b\xaf]
+                 | "\xe3\x80\x80" | "\xef\xbb\xbf";
         digits   = [0-9]+;
         integer  = digits | '0x' [0-9a-fA-F]+;
         exponent = 'e' [+-]? digits;
@@ -92,7 +98,7 @@ static Token scan(Lexer *lexer, const char **cursor) {
         "//"   { at = add_comment(lexer, line_end(lexer)); continue; }
         "/*"   {
             const char *close = at < lexer->end ? memmem(at, (size_t)(lexer->end - at), "*" "/", 2) : NULL;
-            if (!close) return *cursor = lexer->end, broken(lexer, "this comment is never closed: end it with *" "/");
+            if (!close) return *cursor = lexer->end, broken(lexer, OPEN_COMMENT);
             at = add_comment(lexer, close + 2);
             continue;
         }
@@ -105,10 +111,11 @@ static Token scan(Lexer *lexer, const char **cursor) {
         ['] ([^'\\\n\x00] | escape)* ['] { TOKEN(T_LITERAL, LITERAL_CHAR); }
         "true" | "false"            { TOKEN(T_LITERAL, LITERAL_BOOLEAN); }
         "null"                      { TOKEN(T_LITERAL, LITERAL_NULL); }
-        ["]    { return *cursor = at, broken(lexer, "this string is not closed: end it with \" on the same line"); }
-        [']    { return *cursor = at, broken(lexer, "this character is not closed: end it with '"); }
+        ["]    { return *cursor = at, broken(lexer, OPEN_STRING); }
+        [']    { return *cursor = at, broken(lexer, OPEN_CHARACTER); }
 
-        "boolean" | "byte" | "short" | "char" | "int" | "long" | "float" | "double" | "void" { TOKEN(T_PRIMITIVE); }
+        "boolean" | "byte" | "short" | "char" | "int" | "long" | "float" | "double" | "void"
+                       { TOKEN(T_PRIMITIVE); }
         "public"       { TOKEN(T_MODIFIER, 0, MOD_PUBLIC); }
         "protected"    { TOKEN(T_MODIFIER, 0, MOD_PROTECTED); }
         "private"      { TOKEN(T_MODIFIER, 0, MOD_PRIVATE); }

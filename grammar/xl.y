@@ -511,7 +511,9 @@ void automaton_close(Parser *parser) {
     free(parser->automaton);
 }
 
-void automaton_feed(Parser *parser, int terminal, const Token *token) { xl_(parser->automaton, terminal, token); }
+void automaton_feed(Parser *parser, int terminal, const Token *token) {
+    xl_(parser->automaton, terminal, token);
+}
 
 int automaton_depth(const Parser *parser) {
     const yyParser *automaton = parser->automaton;

@@ -348,6 +348,18 @@ static void test_limits(void) {
                    " limit of 16 MB");
 }
 
+static void test_lone_expression(void) {
+    Sources sources = {0};
+    Text out = {0};
+    // A borrowed text may be a piece of a longer one.
+    show(parse_expression(&sources, sources_borrow(&sources, "piece", "-1.5 * K; more", 8, 7)), &out);
+    check_text("a piece", &out, "(* (- 1.5d) K)");
+    CHECK(!parse_expression(&sources, sources_borrow(&sources, "piece", "1 +", 3, 7)));
+    CHECK(sources.errors == 1 && sources_place(&sources, sources.diagnostics.at[0].pos).line == 7);
+    CHECK(!parse_expression(&sources, sources_borrow(&sources, "empty", "", 0, 1)));
+    sources_free(&sources);
+}
+
 static void test_caret(void) {
     Sources sources = {0};
     Text out = {0};
@@ -422,6 +434,7 @@ int main(void) {
     for (size_t i = 0; i < COUNT_OF(MISTAKES); i++)
         check_errors(MISTAKES[i].source, MISTAKES[i].errors, COUNT_OF(MISTAKES[i].errors));
     test_limits();
+    test_lone_expression();
     test_caret();
     test_docs();
     test_decoding();
