@@ -29,7 +29,8 @@ struct Walker {
     Ray ray;
     const Line *lines;
     double power[MAX_LIGHT_CHANNELS], total, absorbed;
-    double boost; // how many paths this one stands for
+    double dither; // in [0, 1)
+    double boost;  // how many paths this one stands for
     Visits shapes_met, sensors_met;
     Scattering scattering;
     double room[MAX_LIGHT_CHANNELS];
@@ -48,7 +49,10 @@ void walker_close(Walker *walker) {
     free(walker);
 }
 
-static int64_t fixed(double units) { return (int64_t)clamped(units + copysign(0.5, units), -0x1p62, 0x1p62); }
+// Rounds up by chance, or a share of one ray among many, for one clone and bucket, could always be lost.
+static int64_t fixed(const Walker *walker, double units) {
+    return (int64_t)clamped(units + copysign(walker->dither, units), -0x1p62, 0x1p62);
+}
 
 // Adds to a quantity's columns, and returns the sum over the channels.
 static double book(Walker *walker, int64_t *row, int quantity, const double *power, double share) {
@@ -57,7 +61,7 @@ static double book(Walker *walker, int64_t *row, int quantity, const double *pow
     int channels = bands->channels;
     double sum = 0, scale = share / POWER_UNIT;
     row += VALUES + quantity * channels;
-    for (int i = 0; i < channels; i++) row[i] += fixed(values[i] * scale), sum += values[i];
+    for (int i = 0; i < channels; i++) row[i] += fixed(walker, values[i] * scale), sum += values[i];
     return sum * share;
 }
 
@@ -68,7 +72,7 @@ static void book_square(Walker *walker, int64_t *row, Visits *visits, uint32_t n
         if (visits->at[i].node == node) before += visits->at[i].power;
     int place = visits->count++ % VISITS;
     visits->at[place].node = node, visits->at[place].power = power;
-    row[SQUARES] += fixed((2 * before + power) * power * walker->tracer->rays / SQUARE_UNIT);
+    row[SQUARES] += fixed(walker, (2 * before + power) * power * walker->tracer->rays / SQUARE_UNIT);
 }
 
 double sensor_response(const Sensor *sensor) {
@@ -97,7 +101,7 @@ static void book_hit(Walker *walker, const Hit *hit) {
     const Scattering *scattering = &walker->scattering;
     double share = hit->shape->cloner ? 1 / stage_copies(tracer->stage, hit->shape) : 1, absorbed = 0;
     int64_t *row = notepad_row(&walker->shapes, hit->shape->node);
-    row[HITS] += fixed(walker->boost * share / HIT_UNIT);
+    row[HITS] += fixed(walker, walker->boost * share / HIT_UNIT);
     book_square(walker, row, &walker->shapes_met, hit->shape->node,
                 book(walker, row, LIGHT_ABSORBED, scattering->absorbed, share));
     book(walker, row, LIGHT_RECEIVED, walker->power, share);
@@ -148,7 +152,9 @@ static int walk(Walker *walker, Hit *hit) {
 static void trace_path(Walker *walker, const Source *source, const Ray *ray, Hit *hit) {
     int bands = walker->tracer->bands.count;
     walker->ray = *ray;
-    walker->lines = source->emission.lines + stream_bits(&walker->stream) % PHASES * bands;
+    uint64_t bits = stream_bits(&walker->stream);
+    walker->lines = source->emission.lines + bits % PHASES * bands;
+    walker->dither = (uint32_t)(bits >> 32) * 0x1p-32;
     for (int band = 0; band < bands; band++) walker->power[band] = walker->start[band];
     walker->total = walker->start_total, walker->absorbed = 0, walker->boost = 1;
     walker->shapes_met.count = walker->sensors_met.count = 0;
@@ -221,8 +227,9 @@ void trace_bundle(void *context, size_t bundle, int worker) {
         for (int i = 0; i < count; i++) trace_path(walker, source, &rays[i], &hits[i]);
     }
     for (int line = 0; line < LEDGER_LINES; line++) {
-        tracer->ledger[line] += fixed(
-            walker->ledger[line] * (line == ABSORBED_SQUARES ? tracer->rays / SQUARE_UNIT : 1 / POWER_UNIT));
+        tracer->ledger[line] +=
+            fixed(walker, walker->ledger[line] *
+                              (line == ABSORBED_SQUARES ? tracer->rays / SQUARE_UNIT : 1 / POWER_UNIT));
         walker->ledger[line] = 0;
     }
 }

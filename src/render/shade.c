@@ -8,6 +8,8 @@ enum { MAX_LAYERS = 12 };
 enum { LAMP_CANDIDATES = 6 };
 // The light that shines through a leaf, and that comes back from whatever hides the sky.
 static const double TRANSLUCENCY = 0.4, BOUNCE = 0.28;
+// Only things within this part of the scene's radius hide the sky, or the inside of a crown would be black.
+static const double SKY_REACH = 0.3;
 
 typedef struct {
     Pixel *pixel;
@@ -20,15 +22,15 @@ typedef struct {
     Ray shadow;
 } Sample;
 
-typedef enum { SKY_U, SKY_V, SKY_REACH, LAMP_U, LAMP_V, LAMP_CHOICE } Dimension;
+typedef enum { OUTWARD, AROUND, LAMP_CHOICE } Dimension;
 
-// Stands in for a random number. Steps by irrational parts of 2^32 spread the values evenly over a pixel
-// and its neighbours, which so fill each other's gaps.
+// Stands in for a random number. The steps, in parts of 2^32, spread the values evenly over a pixel and
+// its neighbours. They were searched for the least ripple after soft light is shared.
 static double spread(const Sample *sample, Dimension dimension) {
     static const uint32_t steps[][3] = {
-        {0xC13FA9A9, 0x91E10DA5, 0x609FD4D5}, {0x6A09E667, 0xBB67AE85, 0x48F086D3},
-        {0x9E3779B9, 0x510E527F, 0x3504F334}, {0x91E10DA5, 0xC13FA9A9, 0x6A09E667},
-        {0xBB67AE85, 0x6A09E667, 0x4F1BBCDD}, {0xA54FF53A, 0x3C6EF372, 0x5DB3D743},
+        {0xC02451F3, 0x3FF89149, 0xA54551C2},
+        {0xE52098C0, 0xD34B610D, 0x71794679},
+        {0xA54FF53A, 0x3C6EF372, 0x5DB3D743},
     };
     const uint32_t *step = steps[dimension];
     return (uint32_t)(sample->x * step[0] + sample->y * step[1] + sample->index * step[2]) * 0x1p-32;
@@ -70,9 +72,9 @@ static void choose_lamp(const Studio *studio, Sample *sample) {
     double sums[LAMP_CANDIDATES], total = 0, choice = spread(sample, LAMP_CHOICE);
     for (size_t i = 0; i < candidates; i++) {
         const Source *source =
-            &studio->sources.at[(size_t)((i + spread(sample, LAMP_V)) * lamps / candidates)];
-        lights[i] = source_light(studio, source, &sample->hit, spread(sample, LAMP_U), spread(sample, LAMP_V),
-                                 &shadows[i]);
+            &studio->sources.at[(size_t)((i + spread(sample, AROUND)) * lamps / candidates)];
+        lights[i] = source_light(studio, source, &sample->hit, spread(sample, OUTWARD),
+                                 spread(sample, AROUND), &shadows[i]);
         lights[i] = times(lights[i], facing(sample, shadows[i].direction) * lamps / candidates);
         sums[i] = total += luminance(lights[i]);
     }
@@ -155,12 +157,11 @@ static void cast_shadows(const Studio *studio, Sample *samples, int count) {
             lit[i]->light = times(lit[i]->light, studio->see_through ? transmittance(studio, rays[i]) : 0);
 }
 
-// Only near things hide the sky, or the inside of a crown would be black.
 static Vec sky_light(const Studio *studio, const Sample *sample) {
     if (studio->view.flat) return studio->sky;
-    Ray ray = ray_from(&sample->hit,
-                       diffuse_direction(sample->hit.normal, spread(sample, SKY_U), spread(sample, SKY_V)));
-    ray.reach = studio->view.radius * (0.05 + 0.5 * spread(sample, SKY_REACH));
+    Ray ray = ray_from(
+        &sample->hit, diffuse_direction(sample->hit.normal, spread(sample, OUTWARD), spread(sample, AROUND)));
+    ray.reach = studio->view.radius * SKY_REACH;
     bool blocked;
     stage_blocks(studio->stage, &ray, 1, &blocked);
     double level = luminance(studio->sky);

@@ -132,6 +132,21 @@ static void set_surroundings(Studio *studio) {
     studio->sky = along(studio->sky, ambient, 0.4 / greater(luminance(ambient), 1));
 }
 
+// In a forest the twigs are countless and shorter than a pixel. Thickened, they would bury the foliage.
+static double hairline_of(const Studio *studio) {
+    const RenderOptions *options = studio->options;
+    double pixel =
+        studio->view.pixel * greater(lesser(options->width, options->height) / DEFAULT_PICTURE_HEIGHT, 1);
+    if (studio->view.flat) return FLAT_HAIRLINE * pixel;
+    double length = 0, segments = 0;
+    vec_each (shape, &studio->scene->shapes) {
+        if (shape->kind != SHAPE_FRUSTUM || !shape_is_placed(shape)) continue;
+        length += fabsf(shape->size[0]) * norm(widened(shape->at.head)), segments++;
+    }
+    double full = HAIRLINE * pixel;
+    return length > 200 * studio->view.radius ? lesser(full, 0.07 * length / segments) : full;
+}
+
 void studio_open(Studio *studio, const Scene *scene, const RenderOptions *options, double reserved) {
     *studio = (Studio){scene, options, view_of(scene, options, reserved)};
     for (int i = 0; i <= GAMMA_STEPS; i++) {
@@ -140,9 +155,8 @@ void studio_open(Studio *studio, const Scene *scene, const RenderOptions *option
     }
     vec_each (material, &scene->materials)
         studio->see_through |= material->alpha < 1 || luminance(widened(material->transparency.rgb)) > 0;
-    double scale = greater(lesser(options->width, options->height) / DEFAULT_PICTURE_HEIGHT, 1);
-    double hairline = (studio->view.flat ? FLAT_HAIRLINE : HAIRLINE) * scale * studio->view.pixel;
-    studio->stage = stage_new(scene, &(StageOptions){.hairline = hairline, .threads = options->threads});
+    studio->stage =
+        stage_new(scene, &(StageOptions){.hairline = hairline_of(studio), .threads = options->threads});
     set_surroundings(studio);
     if (!use_own_lamps(studio)) use_sun(studio);
 }

@@ -96,7 +96,7 @@ static void aim(View *view, const Scene *scene, const RenderOptions *options, Bo
     } else {
         // A stand is seen from higher up than a tree.
         double spread = smooth_step(1, 5, lesser(size.x, size.y) / size.z);
-        view->axes = camera_axes(25 * DEGREE, (13 + 17 * spread) * DEGREE);
+        view->axes = camera_axes(25 * DEGREE, (13 + 20 * spread) * DEGREE);
     }
 }
 
