@@ -157,8 +157,11 @@ static void add_rectangle(Mesh *mesh, const float low[3], const float high[3], i
     add_face(mesh, 4);
 }
 
+// Zero only for zero, even if the size is the least that a float holds.
+static float half(float size) { return fabsf(size) - fabsf(size) / 2; }
+
 static void add_box(Mesh *mesh, const Shape *shape) {
-    float x = fabsf(shape->size[1]) / 2, y = shape->kind == SHAPE_BOX ? fabsf(shape->size[2]) / 2 : 0;
+    float x = half(shape->size[1]), y = shape->kind == SHAPE_BOX ? half(shape->size[2]) : 0;
     float low[3] = {-x, -y, fminf(shape->size[0], 0)}, high[3] = {x, y, fmaxf(shape->size[0], 0)};
     if (shape->kind == SHAPE_PARALLELOGRAM) {
         add_rectangle(mesh, low, high, 1, true);

@@ -74,6 +74,7 @@ static void include_solid(Bounds bounds, const Shape *shape, int axis) {
 }
 
 static void include_shape(Bounds bounds, const Scene *scene, const Shape *shape) {
+    if (!shape_is_placed(shape)) return;
     switch (shape->kind) {
     case SHAPE_PLANE: break;
     case SHAPE_MESH: {
@@ -95,9 +96,7 @@ static void include_shape(Bounds bounds, const Scene *scene, const Shape *shape)
 
 bool scene_bounds(const Scene *scene, double low[3], double high[3]) {
     for (int axis = 0; axis < 3; axis++) low[axis] = INFINITY, high[axis] = -INFINITY;
-    vec_each (shape, &scene->shapes) {
-        if (shape_is_placed(shape)) include_shape((Bounds){low, high}, scene, shape);
-    }
+    vec_each (shape, &scene->shapes) include_shape((Bounds){low, high}, scene, shape);
     if (low[0] <= high[0]) return true;
     for (int axis = 0; axis < 3; axis++) low[axis] = high[axis] = 0;
     return false;

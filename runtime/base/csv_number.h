@@ -1,0 +1,8 @@
+// Numbers as spreadsheets write them in different countries. Private to the CSV code.
+#pragma once
+
+#include <stdbool.h>
+
+// Reads the whole text with '.' or ',' as its decimal mark. Thousands may be set off by the other
+// of the two, by a space or by an apostrophe.
+bool read_local_number(const char *text, char decimal_mark, double *value);
