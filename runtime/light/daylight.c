@@ -20,7 +20,7 @@ Daylight daylight_at(double latitude, double day, double hour) {
     return daylight;
 }
 
-static void add_lamp(Scene *scene, const Lamp *model, Vec toward, double density) {
+static void add_distant_lamp(Scene *scene, const Lamp *model, Vec toward, double density) {
     if (!(density > 0 && toward.z > 0)) return;
     Lamp lamp = {.kind = LAMP_DIRECTIONAL,
                  .color = model->color,
@@ -40,7 +40,7 @@ static double sky_across(double z) { return (z + z * z) * 6 / 7; }
 static double sky_on_ground(double z) { return (3 + 4 * z) * z * z / 7; }
 
 void add_daylight(Scene *scene, const Daylight *daylight, const Lamp *model) {
-    add_lamp(scene, model, daylight->toward_sun, daylight->direct);
+    add_distant_lamp(scene, model, daylight->toward_sun, daylight->direct);
     Axes upright = axes_around(xyz(0, 0, 1));
     for (int ring = 0; ring < SKY_RINGS; ring++) {
         double low = sin(M_PI / 2 * ring / SKY_RINGS), high = sin(M_PI / 2 * (ring + 1) / SKY_RINGS);
@@ -48,7 +48,7 @@ void add_daylight(Scene *scene, const Daylight *daylight, const Lamp *model) {
         // At this height the ring gives both a sphere and level ground their due.
         double height = (sky_on_ground(high) - sky_on_ground(low)) / across;
         for (int sector = 0; sector < SKY_SECTORS; sector++)
-            add_lamp(scene, model, polar(&upright, height, (sector + ring % 2 / 2.0) / SKY_SECTORS),
-                     daylight->diffuse * across / SKY_SECTORS);
+            add_distant_lamp(scene, model, polar(&upright, height, (sector + ring % 2 / 2.0) / SKY_SECTORS),
+                             daylight->diffuse * across / SKY_SECTORS);
     }
 }

@@ -11,16 +11,15 @@
 
 #include "base/lazy.h"
 
-#define EMBREE_FUNCTIONS(X)                                                                                  \
-    X(rtcNewDevice)                                                                                          \
-    X(rtcReleaseDevice)                                                                                      \
-    X(rtcGetDeviceError) X(rtcNewScene) X(rtcReleaseScene) X(rtcSetSceneFlags) X(rtcCommitScene)             \
-        X(rtcNewGeometry) X(rtcCommitGeometry) X(rtcReleaseGeometry) X(rtcAttachGeometryByID)                \
-            X(rtcSetNewGeometryBuffer) X(rtcSetGeometryUserData) X(rtcSetGeometryUserPrimitiveCount)         \
-                X(rtcSetGeometryBoundsFunction) X(rtcSetGeometryIntersectFunction)                           \
-                    X(rtcSetGeometryOccludedFunction) X(rtcSetGeometryInstancedScene)                        \
-                        X(rtcSetGeometryTransform) X(rtcIntersect1) X(rtcIntersect16) X(rtcOccluded1)        \
-                            X(rtcOccluded16)
+// clang-format off
+#define EMBREE_FUNCTIONS(X) \
+    X(rtcNewDevice) X(rtcReleaseDevice) X(rtcGetDeviceError) X(rtcNewScene) X(rtcReleaseScene) \
+    X(rtcSetSceneFlags) X(rtcCommitScene) X(rtcNewGeometry) X(rtcCommitGeometry) X(rtcReleaseGeometry) \
+    X(rtcAttachGeometryByID) X(rtcSetNewGeometryBuffer) X(rtcSetGeometryUserData) \
+    X(rtcSetGeometryUserPrimitiveCount) X(rtcSetGeometryBoundsFunction) X(rtcSetGeometryIntersectFunction) \
+    X(rtcSetGeometryOccludedFunction) X(rtcSetGeometryInstancedScene) X(rtcSetGeometryTransform) \
+    X(rtcIntersect1) X(rtcIntersect16) X(rtcOccluded1) X(rtcOccluded16)
+// clang-format on
 
 typedef struct {
 #define X(function) __typeof__(&function) function;

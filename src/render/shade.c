@@ -67,15 +67,22 @@ static double facing(const Sample *sample, Vec to_lamp) {
 // Picks one lamp, by the light that it would give, to stand for all.
 static void choose_lamp(const Studio *studio, Sample *sample) {
     size_t lamps = studio->sources.count, candidates = lamps < LAMP_CANDIDATES ? lamps : LAMP_CANDIDATES;
+    const Source *source = studio->sources.at;
     Vec lights[LAMP_CANDIDATES];
     Ray shadows[LAMP_CANDIDATES];
     double sums[LAMP_CANDIDATES], total = 0, choice = spread(sample, LAMP_CHOICE);
     for (size_t i = 0; i < candidates; i++) {
-        const Source *source =
-            &studio->sources.at[(size_t)((i + spread(sample, AROUND)) * lamps / candidates)];
+        double weight = 1;
+        if (lamps > candidates) {
+            double place = (i + spread(sample, AROUND)) / candidates;
+            while (source->chances_so_far < place && source < &vec_last(&studio->sources)) source++;
+            weight = 1 / (source->chance * candidates);
+        } else {
+            source = &studio->sources.at[i];
+        }
         lights[i] = source_light(studio, source, &sample->hit, spread(sample, OUTWARD),
                                  spread(sample, AROUND), &shadows[i]);
-        lights[i] = times(lights[i], facing(sample, shadows[i].direction) * lamps / candidates);
+        lights[i] = times(lights[i], facing(sample, shadows[i].direction) * weight);
         sums[i] = total += luminance(lights[i]);
     }
     for (size_t i = 0; i < candidates; i++) {

@@ -80,6 +80,18 @@ static double measure_light(const Studio *studio) {
     return count ? levels[count * 9 / 10] : 0;
 }
 
+static void rank_sources(Studio *studio) {
+    double total = 0, sum = 0;
+    vec_each (source, &studio->sources) {
+        const Lamp *lamp = source->beam.lamp;
+        double distance =
+            greater(norm(minus(origin_of(&lamp->at), studio->view.centre)), studio->view.radius);
+        total += source->chance =
+            brightest(source->color) / (lamp->kind == LAMP_DIRECTIONAL ? 1 : M_PI * distance * distance);
+    }
+    vec_each (source, &studio->sources) source->chances_so_far = sum += source->chance /= total;
+}
+
 static bool use_own_lamps(Studio *studio) {
     vec_each (lamp, &studio->scene->lamps) {
         Vec color = widened(lamp->color.rgb);
@@ -93,6 +105,7 @@ static bool use_own_lamps(Studio *studio) {
         return false;
     }
     vec_each (source, &studio->sources) source->color = times(source->color, 0.95 / level);
+    rank_sources(studio);
     studio->sky = times(studio->sky, 0.7);
     return true;
 }

@@ -10,7 +10,8 @@ enum { GAMMA_STEPS = 1024 };
 
 typedef struct {
     Beam beam;
-    Vec color; // with the power and the exposure
+    Vec color;                     // with the power and the exposure
+    double chance, chances_so_far; // of being picked among many, which goes by its light in the scene
 } Source;
 
 typedef struct {

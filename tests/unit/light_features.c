@@ -247,7 +247,8 @@ static void odd_input(void) {
     check_refused((LightSettings){.rays = 1, .tile.size = {1, 0}}, "tile");
     check_refused((LightSettings){.rays = 1, .mode = MEASURE_BUCKETS, .buckets = 513}, "buckets, not 513");
     check_refused((LightSettings){.rays = 1, .mode = MEASURE_BUCKETS, .buckets = 1}, "domain");
-    check_refused((LightSettings){.rays = 1, .cancel = &(atomic_bool){true}}, "cancelled");
+    atomic_bool cancelled = true;
+    check_refused((LightSettings){.rays = 1, .cancel = &cancelled}, "cancelled");
 
     Scene scene = {0};
     add_odd_shapes(&scene);
