@@ -38,7 +38,8 @@ def job():
     return job
 
 
-@pytest.mark.parametrize("plane", [UPRIGHT, turn(2, 90), turn(2, 35), turn(0, -90), turn(0, 20) @ turn(2, -50)])
+@pytest.mark.parametrize("plane", [UPRIGHT, turn(2, 90), turn(2, 35), turn(0, -90),
+                                   turn(0, 20) @ turn(2, -50)])
 def test_flat_model_is_seen_square_on_as_one_path(job, tmp_path, plane):
     at = np.array([5.0, 6, 7])
     for degrees in [0, 0, 0, 0, 90, 90, 180]:
@@ -81,14 +82,16 @@ def test_labels_and_legend_stay_text(job, tmp_path):
     job.shape(LABEL, detail=job.add("label", text=MARKUP))
     job.shape(LABEL, detail=job.add("label", text="a\x01b\udcff\uffff"))
     job.add("legend", -2, 7, text="<age>")
-    assert texts(parse(job.save(tmp_path / "labels.svg"))) == ["<age>", "7", "2.5", "-2", MARKUP, "a b\ufffd\ufffd"]
+    root = parse(job.save(tmp_path / "labels.svg"))
+    assert texts(root) == ["<age>", "7", "2.5", "-2", MARKUP, "a b\ufffd\ufffd"]
 
 
 def test_pale_model_gets_dark_paper(tmp_path):
     job = Job()
     job.segment((0, 0, 0), UPRIGHT, 100, 0.01, job.material((1, 1, 1 / 3)))
     root = parse(job.save(tmp_path / "pale.svg"))
-    assert root.find("rect").get("fill") == "#1d232a" and float(root.find("g/path").get("stroke-width")) >= 0.5
+    assert root.find("rect").get("fill") == "#1d232a"
+    assert float(root.find("g/path").get("stroke-width")) >= 0.5
 
 
 def test_odd_scenes_give_finite_drawings(job, tmp_path):
@@ -127,10 +130,11 @@ class Chart:
         return np.column_stack([self.along(0, points[:, 0]), self.along(1, points[:, 1])])
 
     def dots(self):
-        return self.values(np.array([(dot.get("cx"), dot.get("cy")) for dot in self.marks.iter("circle")], float))
+        middles = [(dot.get("cx"), dot.get("cy")) for dot in self.marks.iter("circle")]
+        return self.values(np.array(middles, float))
 
     def boxes(self):
-        return np.array([[*self.values(run).min(axis=0), *self.values(run).max(axis=0)] for run in runs(self.marks)])
+        return np.array([[*run.min(axis=0), *run.max(axis=0)] for run in map(self.values, runs(self.marks))])
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -145,7 +149,8 @@ def test_points_lie_at_their_values(tmp_path, seed):
 def test_log_axes_say_what_they_leave_out(tmp_path):
     chart = Chart(tmp_path, XY, {"x": [0.01, 1, 5, 300], "y": [2, 30, 0, 70]}, logs=(1, 1))
     assert chart.dots() == approx(np.array([[0.01, 2], [1, 30], [300, 70]]), rel=0.02)
-    assert len(runs(chart.marks)) == 1 and any(text.startswith("Not shown: 1 value ") for text in texts(chart.root))
+    assert len(runs(chart.marks)) == 1
+    assert any(text.startswith("Not shown: 1 value ") for text in texts(chart.root))
 
 
 def test_gaps_and_error_bars(tmp_path):
@@ -178,9 +183,8 @@ def test_histogram_counts_as_numpy_does(tmp_path):
 def test_pie_shows_shares(tmp_path):
     chart = Chart(tmp_path, PIE, {"y": [1, 3]}, categories=["leaf", "stem"])
     assert texts(chart.root) == ["leaf", "stem", "25%", "75%"]
-    x, y = np.array(chart.marks.find("path").get("d").split("A")[2].replace("L", " ")[:-1].split()[5:], float) \
-        .reshape(2, 2).T
-    assert x[0] - x[1] == approx(170) and y[0] == approx(y[1])
+    rim, middle = np.array(re.findall(r"[\d.]+", chart.marks.find("path").get("d"))[-4:], float).reshape(2, 2)
+    assert rim - middle == approx([170, 0])
 
 
 @pytest.mark.parametrize("kind", range(9))

@@ -4,8 +4,9 @@ import signal
 
 import numpy as np
 import pytest
-from formats.scenes import (AMBIENT, BOX, FRUSTUM, LABEL, LINE, MESH, PARALLELOGRAM, PLANE, POINT, POINT_LAMP,
-                            SPHERE, SPOT_LAMP, SUN, UPRIGHT, Glb, Job, khronos_complaints, read, read_mtl, turn)
+from formats.scenes import (AMBIENT, BOX, FRUSTUM, LABEL, LINE, MESH, PARALLELOGRAM, PLANE, POINT,
+                            POINT_LAMP, SPHERE, SPOT_LAMP, SUN, UPRIGHT, Glb, Job, khronos_complaints, read,
+                            read_mtl, turn)
 from PIL import Image
 from pytest import approx
 
@@ -22,7 +23,7 @@ def job():
 
 
 def random_frame(random):
-    frame = turn(0, random.uniform(0, 360)) @ turn(1, random.uniform(0, 360)) @ turn(2, random.uniform(0, 360))
+    frame = np.linalg.multi_dot([turn(axis, random.uniform(0, 360)) for axis in range(3)])
     change = random.integers(5)
     stretch = np.diag(random.uniform(0.5, 2, 3))
     return [frame, frame, stretch @ frame, frame @ stretch, -frame][change]
@@ -51,7 +52,7 @@ def add_oddities(job):
     rough = job.mesh(positions=[[0, 0, 0], [1, 0, 0], [0, 1, 0], [np.nan, 0, 0]], normals=np.zeros((4, 3)),
                      colors=np.full((4, 3), 7), triangles=[0, 1, 2, 0, 0, 1, 0, 1, 3, 0, 1, 99])
     empty = job.mesh()
-    for frame in [UPRIGHT] * 4 + [np.zeros((3, 3)), np.diag([1, 0, 1]), np.full((3, 3), np.nan), 1e-30 * UPRIGHT]:
+    for frame in [UPRIGHT] * 4 + [0 * UPRIGHT, np.diag([1, 0, 1]), np.nan * UPRIGHT, 1e-30 * UPRIGHT]:
         for kind in range(LABEL):
             for size in [(0, 0, 0), (0, 1, 1), (1, 0, 0), (-1, -2, 0), (1, 1, 1e-9), (1e-45, 1e-45, 1e-45)]:
                 for material in [0, leaf, shiny]:
@@ -82,7 +83,8 @@ def test_random_solids_are_closed_and_face_outward(job, tmp_path, kind, instanci
 def test_threads_do_not_change_a_byte(job, tmp_path, kind):
     job.material((0, 1, 0))
     add_solids(job, 1500, seed=2, materials=2)
-    assert len({job.save(tmp_path / f"same.{kind}", threads=threads).read_bytes() for threads in (1, 2, 7)}) == 1
+    contents = {job.save(tmp_path / f"same.{kind}", threads=threads).read_bytes() for threads in (1, 2, 7)}
+    assert len(contents) == 1
 
 
 @pytest.mark.parametrize("count", [3, 600])
@@ -113,7 +115,8 @@ def test_vertex_colors_lines_and_points(job, tmp_path, kind):
     job.shape(POINT, at=(4, 5, 6))
     soup = read(job.save(tmp_path / f"mixed.{kind}"))
     assert soup.triangles[0] == approx(np.eye(3)) and soup.colors[0, :, :3] == approx(colors, abs=0.003)
-    assert soup.lines == approx(np.array([[[1, 1, 1], [3, 1, 1]]])) and soup.points == approx(np.array([[4, 5, 6]]))
+    assert soup.lines == approx(np.array([[[1, 1, 1], [3, 1, 1]]]))
+    assert soup.points == approx(np.array([[4, 5, 6]]))
 
 
 @pytest.mark.parametrize("kind", MESH_FORMATS)
@@ -136,7 +139,8 @@ def test_small_leaf_far_away_keeps_its_shape(job, tmp_path, kind):
 def test_texture_stands_upright_on_a_leaf(job, tmp_path, kind):
     job.add("texture", 1, 1, [9, 9, 9, 9])
     job.shape(BOX, (1, 1, 1), (0, 0, -5))
-    job.shape(PARALLELOGRAM, (3, 2, 0), material=job.material((1, 0, 0), texture=job.add("texture", 2, 2, LEAF)))
+    leaf = job.material((1, 0, 0), texture=job.add("texture", 2, 2, LEAF))
+    job.shape(PARALLELOGRAM, (3, 2, 0), material=leaf)
     path = job.save(tmp_path / f"my leaf.{kind}")
     soup = read(path)
     assert soup.uvs[-2:] == approx((soup.triangles[-2:, :, ::2] + (1, 0)) / (2, 3))
@@ -166,7 +170,8 @@ def test_glb_lamps(job, tmp_path):
     glb = Glb(job.save(tmp_path / "lamps.glb"))
     sun, spot, point = glb.json["extensions"]["KHR_lights_punctual"]["lights"]
     assert [sun["type"], spot["type"], point["type"]] == ["directional", "spot", "point"]
-    assert sun["color"] == [1, 0.5, 0] and spot["spot"] == approx({"innerConeAngle": 0.2, "outerConeAngle": 0.4})
+    assert sun["color"] == [1, 0.5, 0]
+    assert spot["spot"] == approx({"innerConeAngle": 0.2, "outerConeAngle": 0.4})
     assert (sun["intensity"], point["intensity"]) == approx((6830, 6830 / (4 * np.pi)))
     matrices = [matrix for node, matrix in glb.nodes() if "extensions" in node]
     assert np.array([-matrix[:3, 2] for matrix in matrices]) == approx(np.array(heads)[:, 2], abs=1e-6)
@@ -176,13 +181,13 @@ def test_glb_lamps(job, tmp_path):
 def test_instances_are_small_and_lie_where_the_shapes_do(job, tmp_path):
     random = np.random.default_rng(4)
     for _ in range(300):
-        job.shape(FRUSTUM, np.array([4, 1, 0.5]) * random.uniform(0.1, 1), random.uniform(-9, 9, 3), random_frame(random))
+        size = np.array([4, 1, 0.5]) * random.uniform(0.1, 1)
+        job.shape(FRUSTUM, size, random.uniform(-9, 9, 3), random_frame(random))
     full, lean = job.save(tmp_path / "full.glb"), job.save(tmp_path / "lean.glb", instancing=True)
     assert lean.stat().st_size < 0.5 * full.stat().st_size
     assert Glb(lean).json["extensionsRequired"] == ["EXT_mesh_gpu_instancing"]
-    for axis in range(3):
-        assert np.sort(read(lean).triangles[..., axis], None) == approx(np.sort(read(full).triangles[..., axis], None),
-                                                                        abs=1e-4)
+    first, second = (np.sort(read(path).triangles.reshape(-1, 3), axis=0) for path in (full, lean))
+    assert np.abs(first - second).max() < 1e-4
 
 
 def test_khronos_validator_passes_everything(job, tmp_path):
@@ -206,7 +211,8 @@ def test_odd_and_empty_scenes_give_finite_numbers(job, tmp_path, kind):
 def test_limits_are_refused_at_once(job, tmp_path):
     for _ in range(4500):
         job.shape(SPHERE, (1, 0, 0))
-    for kind, cause in [("glb", b"holds 4 GB; use --instancing"), ("ply", b"vertices"), ("stl", b"triangles")]:
+    for kind, cause in [("glb", b"holds 4 GB; use --instancing"), ("ply", b"vertices"),
+                        ("stl", b"triangles")]:
         assert cause in job.run(kind, tmp_path / "big", sides=1024).stderr
     assert b"3 to 1024 sides, not 2" in job.run("obj", tmp_path / "big", sides=2).stderr
     job.shape(POINT, at=(1e300, 0, 0))

@@ -53,9 +53,11 @@ class Job:
         return index
 
     def run(self, kind, path, sides=0, threads=0, instancing=False, camera=None, **how):
-        options = f"options {sides} {threads} {int(instancing)} {int(bool(camera))} %g %g" % (camera or (0, 0))
+        angles = camera or (0, 0)
+        options = "options %d %d %d %d %g %g" % (sides, threads, instancing, bool(camera), *angles)
+        text = "\n".join([options, *self.lines, ""])
         return subprocess.run([BUILD / "tests/formats/save", kind, path], capture_output=True, timeout=120,
-                              input="\n".join([options, *self.lines, ""]).encode(errors="surrogateescape"), **how)
+                              input=text.encode(errors="surrogateescape"), **how)
 
     def save(self, path, kind=None, **options):
         done = self.run(kind or path.suffix[1:], path, **options)
@@ -76,10 +78,12 @@ class Soup:
     def done(self):
         widths = {"triangles": (3, 3), "normals": (3, 3), "colors": (3, 4), "uvs": (3, 2), "lines": (2, 3),
                   "points": (3,)}
-        return Soup(**{name: np.array(getattr(self, name), float).reshape(-1, *shape) for name, shape in widths.items()})
+        return Soup(**{name: np.array(getattr(self, name), float).reshape(-1, *shape)
+                       for name, shape in widths.items()})
 
     def crossed(self):
-        return np.cross(self.triangles[:, 1] - self.triangles[:, 0], self.triangles[:, 2] - self.triangles[:, 0])
+        a, b, c = self.triangles.transpose(1, 0, 2)
+        return np.cross(b - a, c - a)
 
     def area(self):
         return np.linalg.norm(self.crossed(), axis=1).sum() / 2
@@ -93,7 +97,8 @@ class Soup:
 
 def read_stl(path):
     data = path.read_bytes()
-    facets = np.frombuffer(data, [("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("rest", "<u2")], offset=84)
+    layout = [("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("rest", "<u2")]
+    facets = np.frombuffer(data, layout, offset=84)
     assert not data.startswith(b"solid") and struct.unpack_from("<I", data, 80) == (len(facets),)
     return Soup(facets["corners"], np.repeat(facets["normal"], 3, axis=0)).done()
 
@@ -104,8 +109,10 @@ def read_ply(path):
     types, elements, offset = {"float": "<f4", "uchar": "u1", "int": "<i4"}, {}, 0
     for block in header.decode().split("element ")[1:]:
         (name, count), *properties = [line.split() for line in block.splitlines()]
-        layout = [("count", types[properties[0][2]]), ("corners", types[properties[0][3]], 3)] if name == "face" \
-            else [(label, types[kind]) for _, kind, label in properties]
+        if name == "face":
+            layout = [("count", types[properties[0][2]]), ("corners", types[properties[0][3]], 3)]
+        else:
+            layout = [(label, types[kind]) for _, kind, label in properties]
         elements[name] = np.frombuffer(data, layout, int(count), offset)
         offset += elements[name].nbytes
     assert offset == len(data) and (elements["face"]["count"] == 3).all()
@@ -142,7 +149,7 @@ def read_obj(path):
         elif word == "mtllib":
             materials = read_mtl(path.parent / line.partition(" ")[2])
         elif word == "usemtl":
-            color = [float(number) for number in (materials[rest[0]]["Kd"] + " " + materials[rest[0]]["d"]).split()]
+            color = [float(number) for number in "{Kd} {d}".format(**materials[rest[0]]).split()]
         elif word in ("l", "p"):
             (soup.lines if word == "l" else soup.points).extend(lists["v"][int(index) - 1] for index in rest)
         elif word == "f":
@@ -219,14 +226,15 @@ class Glb:
         soup.triangles.extend(positions[corners])
         soup.normals.extend((normals / np.linalg.norm(normals, axis=1, keepdims=True))[corners])
         soup.colors.extend(colors[corners])
-        soup.uvs.extend((parts.get("TEXCOORD_0", np.ones((len(positions), 2)) * (0, 1)) * (1, -1) + (0, 1))[corners])
+        from_top = parts.get("TEXCOORD_0", np.zeros((len(positions), 2)))
+        soup.uvs.extend((from_top * (1, -1) + (0, 1))[corners])
 
     def soup(self):
         soup = Soup()
         for node, matrix in self.nodes():
             instancing = node.get("extensions", {}).get("EXT_mesh_gpu_instancing")
-            parts = [self.values(instancing["attributes"][name]) for name in ("TRANSLATION", "ROTATION", "SCALE")] \
-                if instancing else [[(0, 0, 0)]]
+            parts = [self.values(instancing["attributes"][name])
+                     for name in ("TRANSLATION", "ROTATION", "SCALE")] if instancing else [[(0, 0, 0)]]
             for primitive in self.json["meshes"][node["mesh"]]["primitives"] if "mesh" in node else []:
                 for instance in zip(*parts):
                     self.add_primitive(soup, primitive, matrix @ affine(*instance))
@@ -239,6 +247,6 @@ def read(path):
 
 
 def khronos_complaints(*paths):
-    done = subprocess.run(["node", ROOT / "tests/formats/validate.js", *paths], capture_output=True, text=True)
+    done = subprocess.run(["node", ROOT / "tests/formats/validate.js", *paths], capture_output=True)
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
