@@ -8,8 +8,9 @@
 // The verbs from NULL to CLONER are the subclasses of Null; those after them are no nodes.
 #define EACH_VERB(X)                                                                                         \
     X(ORDER, "OR")                                                                                           \
-    X(GENERATION, "GD") X(INC_SCALE, "IncScale") X(PAINT, "P") X(PAINT_LOCALLY, "Pl") X(RESET_PAINT, "P0")   \
-        X(RL, "RL") X(RU, "RU") X(RH, "RH") X(ROTATE, "Rotate") X(TRANSLATE, "Translate") X(SCALE, "Scale")  \
+    X(GENERATION, "GD")                                                                                      \
+    X(INC_SCALE, "IncScale") X(PAINT, "P") X(PAINT_LOCALLY, "Pl") X(RESET_PAINT, "P0") X(RL, "RL")           \
+        X(RU, "RU") X(RH, "RH") X(ROTATE, "Rotate") X(TRANSLATE, "Translate") X(SCALE, "Scale")              \
             X(ADJUST_LU, "AdjustLU") X(HDIR, "HDir") X(RV, "RV*") X(RG, "RG") X(RD, "RD") X(RO, "RO")        \
                 X(RP, "RP") X(RN, "RN") X(NULL, "Null") X(SEGMENT, "F*") X(MOVE, "M*") X(MOVE_BACK, "MRel")  \
                     X(BOX, "Box") X(CYLINDER, "Cylinder") X(CONE, "Cone") X(FRUSTUM, "Frustum")              \

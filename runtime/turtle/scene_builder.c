@@ -4,6 +4,9 @@
 
 enum { MAX_CLONERS = UINT8_MAX };
 
+static const char LIKELY_CAUSES[] =
+    "look for a division by zero, or the root or logarithm of a negative number";
+
 bool builder_refuse(Builder *builder, const char *format, ...) {
     Vm *vm = builder->vm;
     const Visit *visit = builder->visit;
@@ -24,11 +27,18 @@ bool builder_refuse(Builder *builder, const char *format, ...) {
 
 static bool check_geometry(Builder *builder, const Shape *shape) {
     if (!isfinite((double)shape->size[0] + shape->size[1] + shape->size[2]))
-        return builder_refuse(builder, "its size is NaN or infinite; look for a division by zero, or the "
-                                       "root or logarithm of a negative number");
+        return builder_refuse(builder, "its size is NaN or infinite; %s", LIKELY_CAUSES);
     if (shape_is_placed(shape)) return true;
-    // The first node that lost its way is the one to mend.
-    return builder_refuse(builder, "its place or direction is NaN or infinite");
+    const Heritage *heritage = builder->visit->heritage;
+    if (!heritage->spoiler || heritage->spoiler == builder->visit->node)
+        return builder_refuse(builder, "its transform is NaN or infinite");
+    const Class *spoiler = class_of(builder->vm, heritage->spoiler);
+    builder_refuse(builder, "its place is NaN or infinite because of a %s before it; %s", spoiler->name,
+                   builder->commands[spoiler->id].verb == VERB_RO
+                       ? "RO cannot bend a head that points along its vector"
+                       : LIKELY_CAUSES);
+    builder->vm->fault.rule = graph_origin(&builder->vm->graph, heritage->spoiler_owner);
+    return false;
 }
 
 static uint8_t layer_of(const Vm *vm, Ref node) {
@@ -125,6 +135,10 @@ static bool add_null(Builder *builder) {
 static WalkOrder add_node(void *context, const Visit *visit) {
     Builder *builder = context;
     builder->visit = visit;
+    const Frame *end = visit->end;
+    Vector sum = vector_add(vector_add(end->left, end->up), vector_add(end->head, end->origin));
+    if (!isfinite(sum.x + sum.y + sum.z) && !visit->heritage->spoiler)
+        visit->heritage->spoiler = visit->node, visit->heritage->spoiler_owner = visit->owner;
     Paint paint = own_shader(builder->vm, builder->commands, visit->node);
     if (!paint) paint = visit->pose.resolved.paint;
     if ((paint || visit->command.verb == VERB_SEGMENT) &&

@@ -8,12 +8,7 @@
 #include "turtle/solid.h"
 #include "turtle/sweep.h"
 
-// The fields of the prelude's FloatList and IntList, PolygonMesh and VertexList.
-typedef struct {
-    Ref elements;
-    int32_t size;
-} NumberList;
-
+// The fields of the prelude's classes of these names.
 typedef struct {
     Ref vertices, indices, normals, uvs;
 } PolygonMesh;
@@ -23,32 +18,28 @@ typedef struct {
     int32_t dimension;
 } VertexList;
 
-// Fills an empty VEC with the list's whole groups of `group` numbers.
-#define copy_list(vm, list, group, v)                                                                        \
+// Fills an empty VEC with the array's whole groups of `group` numbers.
+#define copy_array(vm, array, group, v)                                                                      \
     do {                                                                                                     \
-        size_t listed = list_size(vm, list) / (group) * (group);                                             \
-        vec_reserve(v, listed);                                                                              \
-        if (listed) memcpy((v)->at, ELEMENTS(vm, char, AT(vm, NumberList, list, 0).elements), listed * 4);   \
-        (v)->count = listed;                                                                                 \
+        size_t whole = array_size(vm, array) / (group) * (group);                                            \
+        vec_reserve(v, whole);                                                                               \
+        if (whole) memcpy((v)->at, ELEMENTS(vm, char, array), whole * sizeof *(v)->at);                      \
+        (v)->count = whole;                                                                                  \
     } while (0)
 
 #define are_equal(a, b)                                                                                      \
     ((a).count == (b).count &&                                                                               \
      (!(a).count || memcmp((const void *)(a).at, (const void *)(b).at, (a).count * 4) == 0))
 
-static size_t list_size(const Vm *vm, Ref list) {
-    NumberList fields = list ? AT(vm, NumberList, list, 0) : (NumberList){0};
-    if (!fields.elements || fields.size < 0) return 0;
-    return fields.size < length_of(vm, fields.elements) ? fields.size : length_of(vm, fields.elements);
-}
+static size_t array_size(const Vm *vm, Ref array) { return array ? length_of(vm, array) : 0; }
 
 static bool read_mesh(Builder *builder, PolygonMesh given, Mesh *mesh) {
     Vm *vm = builder->vm;
-    copy_list(vm, given.vertices, 3, &mesh->positions);
-    copy_list(vm, given.indices, 3, &mesh->triangles);
+    copy_array(vm, given.vertices, 3, &mesh->positions);
+    copy_array(vm, given.indices, 3, &mesh->triangles);
     size_t count = mesh->positions.count / 3;
-    if (list_size(vm, given.normals) == 3 * count) copy_list(vm, given.normals, 3, &mesh->normals);
-    if (list_size(vm, given.uvs) == 2 * count) copy_list(vm, given.uvs, 2, &mesh->uvs);
+    if (array_size(vm, given.normals) == 3 * count) copy_array(vm, given.normals, 3, &mesh->normals);
+    if (array_size(vm, given.uvs) == 2 * count) copy_array(vm, given.uvs, 2, &mesh->uvs);
     for (uint32_t i = 0; !given.indices && i < count / 3 * 3; i++) vec_push(&mesh->triangles, i);
     vec_each (index, &mesh->triangles) {
         if (*index >= count)

@@ -106,7 +106,7 @@ static WalkOrder visit_node(Walk *walk, Ref node, Place *place) {
     Visit visit;
     visit.node = node, visit.owner = walk->depth ? walk->owner : node;
     visit.command = command_of(walk->vm, walk->commands, node);
-    visit.heritage = &place->heritage;
+    visit.end = &place->turtle.frame, visit.heritage = &place->heritage;
     walk->instances += walk->depth > 0;
     TurtleState before = place->turtle.state;
     if (!turtle_pass(&place->turtle, walk->vm, walk->commands, node, &visit.pose)) return WALK_FAILED;

@@ -3,9 +3,10 @@
 
 #include "turtle/turtle.h"
 
-// Numbers that the visitor hands down from a node to all below it. They start as zeros.
+// What the scene builder hands down from a node to all below it. It starts as zeros.
 typedef struct {
     uint32_t material, cloner, section;
+    Ref spoiler, spoiler_owner; // the node after which the frame is not finite
 } Heritage;
 
 typedef struct {
@@ -13,6 +14,7 @@ typedef struct {
     Ref owner; // the node of the graph that is, or instantiates, this one
     Command command;
     Pose pose;
+    const Frame *end;
     Heritage *heritage;
 } Visit;
 
