@@ -27,12 +27,13 @@ bool policy_resolve(const FilePolicy *policy, const char *path, Access access, T
 // is written to the working folder under its last name, and cannot be read.
 bool policy_is_foreign(const FilePolicy *policy, const char *path);
 
-// Appends the absolute path of the working folder.
-void policy_working_folder(const FilePolicy *policy, Text *path);
+// Appends the absolute path of one of the policy's folders.
+void policy_folder(const char *folder, Text *path);
 
 // files.c
 
 // policy_resolve for natives: a refusal ends the run, and the user hears where a foreign file goes.
+// For writing it makes the working folder.
 bool vm_resolve_path(Vm *vm, const char *path, Access access, Text *real);
 
 // Closes the files that the model left open. Call it when a run ends: it refuses if anything was lost.

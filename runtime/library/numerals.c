@@ -1,9 +1,10 @@
-// Numbers to text and back.
+// Numbers and dates to text, and numbers back.
 #include <ctype.h>
 #include <errno.h>
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "base/number.h"
 #include "library/arguments.h"
@@ -85,6 +86,28 @@ static void real_parse(Vm *vm, Value *frame) {
     vec_free(&text);
 }
 
+static void digits_exact(Vm *vm, Value *frame) {
+    // Enough to tell a value that lies beside a half from one that is a half.
+    enum { DIGITS = 60 };
+    Text text = {0};
+    text_format(&text, "%.*E", DIGITS, frame[0].d);
+    text.at[1] = '.';
+    frame[0].r = string_from(vm, &text);
+}
+
+static void date_field(Vm *vm, Value *frame) {
+    time_t seconds = frame[0].l / 1000 - (frame[0].l % 1000 < 0);
+    struct tm fields;
+    char field[128];
+    Text format = text_from(vm, frame[1].r);
+    locale_t plain = newlocale(LC_TIME_MASK, "C", NULL);
+    size_t length =
+        localtime_r(&seconds, &fields) ? strftime_l(field, sizeof field, format.at, &fields, plain) : 0;
+    freelocale(plain);
+    vec_free(&format);
+    frame[0].r = vm_string(vm, field, length);
+}
+
 // The argument's bits are the result.
 static void reinterpret(Vm *vm, Value *frame) {
     (void)vm;
@@ -97,6 +120,8 @@ const Native numeral_natives[] = {
     {"String.$ofDouble", string_of_double},
     {"$Whole.$spell", whole_spell},
     {"$Whole.$parse", whole_parse},
+    {"$Digits.exact", digits_exact},
+    {"Date.$field", date_field},
     {"Double.$parse", real_parse},
     {"Double.doubleToRawLongBits", reinterpret},
     {"Double.longBitsToDouble", reinterpret},
