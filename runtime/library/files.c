@@ -101,13 +101,16 @@ static bool look_up(const FilePolicy *policy, const char *path, Access access, s
     return exists;
 }
 
-// A folder that the model can see for reading is made in the working folder when it writes there.
+// Makes the working folder, and in it the file's folder if the model can see that elsewhere for reading.
 static void prepare_folders(const FilePolicy *policy, const char *path, char *real) {
     Text folder = {0}, error = {0};
     struct stat status;
+    policy_folder(policy->working_folder, &folder);
+    text_add(&folder, "/");
+    if (!strncmp(real, folder.at, folder.count)) make_parents(folder.at);
+    folder.count = 0;
     text_format(&folder, "%s/..", path);
-    if (policy_is_foreign(policy, path) || look_up(policy, folder.at, ACCESS_READ, &status, &error))
-        make_parents(real);
+    if (look_up(policy, folder.at, ACCESS_READ, &status, &error)) make_parents(real);
     vec_free(&folder);
     vec_free(&error);
 }
