@@ -6,7 +6,8 @@ import pytest
 from turtle_files import read_nodes
 
 TANGLE = r'''
-module Organ(int id, String label) { double mass = 0.0 / 0; boolean ripe = true; Node friend; int[] counts = {1, 2}; }
+module Organ(int id, String label)
+    { double mass = 0.0 / 0; boolean ripe = true; Node friend; int[] counts = {1, 2}; }
 module Cell(float x);
 protected void init() [
     Axiom ==> M(2) a:Organ(7, "=1+1") [ RU(90) f:F(1.5) ] b:Organ(8, "say \"hi\", <b>&\\").(friend = f),
@@ -65,8 +66,8 @@ def test_table(write):
     with write(TANGLE, "graph.csv").open(newline="") as file:
         rows = list(csv.DictReader(file))
     assert [(row["parent"], row["edge"]) for row in rows] == [
-        ("", ""), ("0", "successor"), ("1", "successor"), ("2", "branch"), ("3", "successor"), ("2", "successor"),
-        ("2", "refine"), ("6", "successor")]
+        ("", ""), ("0", "successor"), ("1", "successor"), ("2", "branch"), ("3", "successor"),
+        ("2", "successor"), ("2", "refine"), ("6", "successor")]
     assert (rows[2]["id"], rows[2]["field.id"], rows[2]["label"], rows[2]["z"]) == ("2", "7", "'=1+1", "2")
     assert (rows[5]["label"], rows[5]["friend"]) == ('say "hi", <b>&\\', "4")
     assert (rows[6]["field.x"], rows[6]["label"], rows[4]["segment_diameter"]) == ("0.1", "", "0.1")

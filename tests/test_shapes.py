@@ -10,7 +10,8 @@ from pytest import approx
 from turtle_files import read_surfaces
 
 CORNER = "new VertexListImpl(new float[] {0, 0, 2, 0, 2, 1, 1, 1, 1, 2, 0, 2}, 2)"
-TETRAHEDRON = """new PolygonMesh().(setVertexData(new FloatList(new float[] {0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1})),
+TETRAHEDRON = """new PolygonMesh().(
+    setVertexData(new FloatList(new float[] {0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1})),
     setIndexData(new IntList(new int[] {0, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, 3})))"""
 ARC = "new BezierCurve(new float[] {-1, 0, 0, 0, 1, 0}, 2)"
 
@@ -37,7 +38,8 @@ SHAPES = [
     ("Vertex(1) M(2) RH(170) Vertex(1) M(3) Vertex(1) NURBSSurface(2)", (-2, -2, 0, 2, 2, 5), 20 * pi, None),
     ("Vertex(9) M(1) Mark Vertex(3) M(4) Vertex(0) NURBSSurface(1)", (-3, -3, 1, 3, 3, 5), 15 * pi, None),
     (f"Vertex M(3) Vertex NURBSSurface({ARC})", (-1, 0, 0, 1, 0, 3), 6, None),
-    ("NURBSCurve(new Circle(1)) M(2) NURBSCurve(new Circle(1)) NURBSSurface(SKIN)", (-1, -1, 0, 1, 1, 2), 4 * pi, None),
+    ("NURBSCurve(new Circle(1)) M(2) NURBSCurve(new Circle(1)) NURBSSurface(SKIN)", (-1, -1, 0, 1, 1, 2),
+     4 * pi, None),
 ]
 
 
@@ -127,7 +129,8 @@ def test_a_spectrum_with_a_green_peak_looks_green(draw):
 def test_equal_materials_and_images_are_stored_once(draw, tmp_path):
     Image.new("RGB", (2, 1), (10, 200, 30)).save(tmp_path / "leaf.png")
     numbers = ", ".join(str(byte - 256 * (byte > 127)) for byte in (tmp_path / "leaf.png").read_bytes())
-    draw("for ((1:9)) ( Box.(setColor(1, 0, 0)) Box.(setShader(new Phong().(setDiffuse(new ImageMap(file))))) )",
+    shader = "new Phong().(setDiffuse(new ImageMap(file)))"
+    draw(f"for ((1:9)) ( Box.(setColor(1, 0, 0)) Box.(setShader({shader})) )",
          f"const byte[] file = {{{numbers}}};")
     assert (tmp_path / "scene.mtl").read_text().count("newmtl") == 2
     texture, = tmp_path.glob("scene_texture*")
@@ -135,11 +138,12 @@ def test_equal_materials_and_images_are_stored_once(draw, tmp_path):
 
 
 def test_lights(draw, tmp_path):
-    draw("""Box LightNode(1, 0, 0) SpotLight.(setInnerAngle(0.25), setOuterAngle(0.5)) DirectionalLight AmbientLight
+    draw("""Box LightNode(1, 0, 0) SpotLight.(setInnerAngle(0.25), setOuterAngle(0.5))
+         DirectionalLight AmbientLight
          LightNode.(setLight(new SpectralLight(new BlackbodySpectralCurve(5000)).(setPower(200),
             setLight(new PhysicalLight(new double[][] {{1, 2}, {3, 4}})))))""")
     red, spot, sun, spectral = gltf(tmp_path)["extensions"]["KHR_lights_punctual"]["lights"]
-    assert [light["type"] for light in (red, spot, sun, spectral)] == ["point", "spot", "directional", "point"]
+    assert [light["type"] for light in (red, spot, sun, spectral)] == "point spot directional point".split()
     assert red["color"] == [1, 0, 0]
     assert spot["spot"] == {"innerConeAngle": 0.25, "outerConeAngle": 0.5}
     assert spectral["intensity"] == approx(200 * 683 / (4 * pi), rel=0.01)

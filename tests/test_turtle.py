@@ -23,7 +23,8 @@ EXAMPLES = [
      ["AA0000", "0000AA", YELLOW]),
     ("P(0x336699) F(1) F(1,0.5,0x336699) P(20) F(1) P(20.0) F(1)", (0, 0, 4), *STRAIGHT,
      [1, 0.1, 1, 0.5, 1, 0.1, 1, 0.1], ["336699", "5555FF", "000014", "AA0000"]),
-    ("Sphere(1) F(1) Box(2,3,4) P(2) Sphere(1)", (0, 0, 3), *STRAIGHT, [1, 0.1], ["808080", YELLOW, "00AA00"]),
+    ("Sphere(1) F(1) Box(2,3,4) P(2) Sphere(1)", (0, 0, 3),
+     *STRAIGHT, [1, 0.1], ["808080", YELLOW, "00AA00"]),
     ("RL(50) RH(15) RU(45) AdjustLU F(1)", (0.683013, -0.424037, 0.594715), (0.683013, -0.424037, 0.594715),
      (0.527451, 0.849586, 0), [1, 0.1], [YELLOW]),
     ("RU(60) RV(0.5) F(1)", (1, 0, 0), (1, 0, 0), (0, 0, -1), [1, 0.1], [YELLOW]),
@@ -36,7 +37,8 @@ EXAMPLES = [
      (0.576293, 0, -0.817243), [1, 0.1], [YELLOW]),
     ("M(1) RP(new Point3d(0,4,4),0.5) F(1)", (0, 0.389418, 1.921061), (0, 0.389418, 0.921061), (1, 0, 0),
      [1, 0.1], [YELLOW]),
-    ("Rotate(90,45,30) Translate(1,2,3) Scale(2) F(1)", (3.4408, -3.630268, 2.232051), (1.414214, -1.414214, 0),
+    ("Rotate(90,45,30) Translate(1,2,3) Scale(2) F(1)", (3.4408, -3.630268, 2.232051),
+     (1.414214, -1.414214, 0),
      (1.224745, 1.224745, 1), [1, 0.1], [YELLOW]),
     ("RU(20) HDir(90) F(1)", (1, 0, 0), (1, 0, 0), (0, 0, -1), [1, 0.1], [YELLOW]),
     ("HDir(90) Plus(30) Minus(30) F(1)", (0, -1, 0), (0, -1, 0), (1, 0, 0), [1, 0.1], [YELLOW]),
@@ -48,7 +50,8 @@ EXAMPLES = [
 ]
 
 
-@pytest.mark.parametrize("word, position, head, left, segments, colors", EXAMPLES, ids=[e[0] for e in EXAMPLES])
+@pytest.mark.parametrize("word, position, head, left, segments, colors", EXAMPLES,
+                         ids=[e[0] for e in EXAMPLES])
 def test_worked_example(xylem, model, tmp_path, word, position, head, left, segments, colors):
     source = model(f"module End; protected void init() [ Axiom ==> {word} End; ]")
     xylem("run", source, "--steps", 0, "-o", "graph.jsonl", "-o", "scene.obj")
@@ -83,8 +86,8 @@ def random_word(chance, probes, frame, length, order, size):
             word.append(f"R{'LUH'[axis]}({degrees})")
             frame = frame @ rotation(axis, degrees)
         elif name in "F0M":
-            text, advance = {"F": (f"F({x})", x), "0": ("F0", local), "M": (f"MRel({x})", length * (x - 1))}[name]
-            word.append(text)
+            advance = {"F": x, "0": local, "M": length * (x - 1)}[name]
+            word.append({"F": f"F({x})", "0": "F0", "M": f"MRel({x})"}[name])
             frame, local = frame @ translation(0, 0, advance), local if name == "M" else length
         elif name == "T":
             word.append(f"Translate({x}, 1, -2)")
@@ -99,7 +102,8 @@ def random_word(chance, probes, frame, length, order, size):
             word.append(f"LlMul({x})")
             local = length * x
         elif name == "[":
-            word.append(f"[ Ll({length}) {random_word(chance, probes, frame, length, order + 1, size // 5)} ]")
+            branch = random_word(chance, probes, frame, length, order + 1, size // 5)
+            word.append(f"[ Ll({length}) {branch} ]")
         else:
             word.append(f"Probe({len(probes)})")
             probes.append([*frame[:3, 3], *frame[:3, 2], length, order])
@@ -127,7 +131,8 @@ module Bud(int age);
 module Lamp;
 TMatrix4d matrix = new TMatrix4d();
 void report(Node n) {
-    println(location(n) + " " + enddirection(n) + " " + length(n) + " " + diameter(n) + " " + generativeDistance(n)
+    println(location(n) + " " + enddirection(n) + " " + length(n) + " " + diameter(n)
+        + " " + generativeDistance(n)
         + " " + relPosition(n) + " " + color(n) + " " + distance(n, first((* Lamp *))));
 }
 protected void init() [
@@ -162,16 +167,18 @@ def test_cached_answers_equal_plain_ones_while_everything_changes(xylem, model, 
 def test_long_chain_and_wide_fan(xylem, model, tmp_path):
     """Quadratic time, or recursion along the graph, would not get through this."""
     source = model("""module Tip;
-        protected void init() [ Axiom ==> for ((1:100000)) ( [ RU(90) M(2) Tip ] ) for ((1:500000)) ( LAdd(1) M(1) ); ]
+        protected void init() [ Axiom ==> for ((1:100000)) ( [ RU(90) M(2) Tip ] )
+            for ((1:500000)) ( LAdd(1) M(1) ); ]
         public void run() {
-            println((long) sum(location((* M *)).z) + " " + max(length((* M *))) + " " + sum((long) order((* M *))));
+            println((long) sum(location((* M *)).z) + " " + max(length((* M *)))
+                + " " + sum((long) order((* M *))));
             println(Math.round(sum(location((* Tip *)).x)));
             [ m:M ::> m.setColor(location(m).z > 9 ? 0xFF : 0); ]
         }""")
     printed = xylem("run", source, "--steps", 1, "-o", "word.txt", "-o", "scene.stl").stdout
     assert printed.split() == [str(499999 * 500000 // 2), "500100.0", "100000", "200000"]
-    assert (tmp_path / "word.txt").read_text().split() == ("[ RU(90) M(2) Tip ] " * 100000
-                                                          + "LAdd(1) M(1) " * 500000).split()
+    word = "[ RU(90) M(2) Tip ] " * 100000 + "LAdd(1) M(1) " * 500000
+    assert (tmp_path / "word.txt").read_text().split() == word.split()
 
 
 def test_tropisms_that_aim_past_each_other_are_not_exponential(xylem, model):
@@ -192,8 +199,8 @@ def test_tropisms_that_aim_past_each_other_are_not_exponential(xylem, model):
     ("A ==> MeshNode(new PolygonMesh().(setIndexData(new IntList(new int[] {0, 1, 2}))));", "names vertex 0"),
 ])
 def test_what_cannot_be_drawn_is_traced_to_its_rule(xylem, model, tmp_path, rule, cause):
-    source = model(f"""module A; module Endless ==> F(1) Endless; module Broken ==> Box(1 / zero); static float zero;
-        protected void init() [ Axiom ==> A F(1); ]
+    source = model(f"""module A; module Endless ==> F(1) Endless; module Broken ==> Box(1 / zero);
+        static float zero; protected void init() [ Axiom ==> A F(1); ]
         public void run() [
             {rule}
         ]""")
