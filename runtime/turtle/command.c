@@ -2,7 +2,10 @@
 
 #include <string.h>
 
-typedef VEC(Command) Commands;
+typedef struct {
+    VEC(Command) by_class;
+    size_t extent;
+} Commands;
 
 static bool read_form(const char *suffix, Command *command) {
     static const char *const suffixes[] = {"", "0", "Add", "Mul"};
@@ -41,15 +44,16 @@ static Command command_of_class(const Program *program, const Class *class) {
     return command;
 }
 
-static void release_commands(void *commands) { vec_free((Commands *)commands); }
+static void release_commands(void *commands) { vec_free(&((Commands *)commands)->by_class); }
 
 const Command *commands_of(Vm *vm) {
     static const Part part = {sizeof(Commands), release_commands};
     Commands *commands = vm_part(vm, &part);
     const Program *program = vm->program;
-    if (commands->count == program->classes.count) return commands->at;
+    if (commands->extent == program_extent(program)) return commands->by_class.at;
     // From the start, since a class that was only named before may have been completed.
-    commands->count = 0;
-    vec_each (class, &program->classes) vec_push(commands, command_of_class(program, *class));
-    return commands->at;
+    commands->by_class.count = 0;
+    commands->extent = program_extent(program);
+    vec_each (class, &program->classes) vec_push(&commands->by_class, command_of_class(program, *class));
+    return commands->by_class.at;
 }

@@ -9,15 +9,16 @@
 #define EACH_VERB(X)                                                                                         \
     X(ORDER, "OR")                                                                                           \
     X(GENERATION, "GD")                                                                                      \
-    X(INC_SCALE, "IncScale") X(PAINT, "P") X(PAINT_LOCALLY, "Pl") X(RESET_PAINT, "P0") X(RL, "RL")           \
-        X(RU, "RU") X(RH, "RH") X(ROTATE, "Rotate") X(TRANSLATE, "Translate") X(SCALE, "Scale")              \
-            X(ADJUST_LU, "AdjustLU") X(HDIR, "HDir") X(RV, "RV*") X(RG, "RG") X(RD, "RD") X(RO, "RO")        \
-                X(RP, "RP") X(RN, "RN") X(NULL, "Null") X(SEGMENT, "F*") X(MOVE, "M*") X(MOVE_BACK, "MRel")  \
-                    X(BOX, "Box") X(CYLINDER, "Cylinder") X(CONE, "Cone") X(FRUSTUM, "Frustum")              \
-                        X(PARALLELOGRAM, "Parallelogram") X(SPHERE, "Sphere") X(PLANE, "Plane") X(           \
-                            POLYGON, "Polygon") X(MESH, "MeshNode") X(LINE, "Line") X(POINT, "Point")        \
-                            X(LABEL, "TextLabel") X(MARK, "Mark") X(VERTEX, "Vertex") X(CURVE, "NURBSCurve") \
-                                X(SURFACE, "NURBSSurface") X(LIGHT_NODE, "LightNode")                        \
+    X(INC_SCALE, "IncScale")                                                                                 \
+    X(PAINT, "P") X(PAINT_LOCALLY, "Pl") X(RESET_PAINT,                                                      \
+                                           "P0") X(RL, "RL") X(RU, "RU") X(RH, "RH") X(ROTATE, "Rotate")     \
+        X(TRANSLATE, "Translate") X(SCALE, "Scale") X(ADJUST_LU, "AdjustLU") X(HDIR, "HDir") X(RV, "RV*")    \
+            X(RG, "RG") X(RD, "RD") X(RO, "RO") X(RP, "RP") X(RN, "RN") X(NULL, "Null") X(SEGMENT, "F*")     \
+                X(MOVE, "M*") X(MOVE_BACK, "MRel") X(BOX, "Box") X(CYLINDER, "Cylinder") X(CONE, "Cone")     \
+                    X(FRUSTUM, "Frustum") X(PARALLELOGRAM, "Parallelogram") X(SPHERE, "Sphere")              \
+                        X(PLANE, "Plane") X(POLYGON, "Polygon") X(MESH, "MeshNode") X(LINE, "Line")          \
+                            X(POINT, "Point") X(LABEL, "TextLabel") X(MARK, "Mark") X(VERTEX, "Vertex")      \
+                                X(CURVE, "NURBSCurve") X(SURFACE, "NURBSSurface") X(LIGHT_NODE, "LightNode") \
                                     X(SENSOR, "SensorNode") X(CLONER, "GridClonerNode") X(LOOK, "Look")      \
                                         X(RGBA, "RGBAShader") X(PHONG, "Phong") X(SHADER_REF, "ShaderRef")   \
                                             X(ALGORITHM_SWITCH, "AlgorithmSwitchShader")                     \
@@ -44,7 +45,12 @@ typedef struct {
     bool instantiates;
 } Command;
 
-// By class id. Valid until the program gains a class.
+// Changes whenever more is compiled into the program.
+static inline size_t program_extent(const Program *program) {
+    return program->classes.count + program->functions.count;
+}
+
+// By class id. Valid until the program grows.
 const Command *commands_of(Vm *vm);
 
 static inline Command command_of(const Vm *vm, const Command *commands, Ref object) {

@@ -41,7 +41,7 @@ typedef struct {
     uint32_t stamp, depth;
     bool is_valid; // false if a note may be wrong although the version is the same
     const Command *commands;
-    size_t class_count;
+    size_t extent;
     VEC(Step) path;
     Notes variable_notes[VARIABLES], location_notes;
     Checkpoints states, turtles;
@@ -77,13 +77,13 @@ static void forget(Vm *vm, Queries *queries) {
     queries->states.bytes.count = queries->turtles.bytes.count = queries->locations.count = 0;
     queries->last = 0;
     queries->commands = commands_of(vm);
-    queries->class_count = vm->program->classes.count;
+    queries->extent = program_extent(vm->program);
 }
 
 static inline Queries *queries_of(Vm *vm) {
     Queries *queries = vm_part(vm, &PART);
     bool is_current = queries->is_valid && queries->version == vm->graph.version &&
-                      queries->class_count == vm->program->classes.count;
+                      queries->extent == program_extent(vm->program);
     if (unlikely(!is_current) && !queries->depth) forget(vm, queries);
     return queries;
 }
