@@ -79,6 +79,12 @@ void graph_append(Graph *graph, Ref parent, Ref child, int32_t edge) {
     graph_insert(graph, parent, graph_last_child(graph, parent), child, edge);
 }
 
+void graph_append_new(Graph *graph, Ref parent, Ref child, int32_t edge) {
+    uint64_t version = graph->version;
+    graph_append(graph, parent, child, edge);
+    graph->version = version;
+}
+
 Ref graph_detach(Graph *graph, Ref child) {
     Ref parent = node_parent(graph, child), next = node_sibling(graph, child);
     Ref previous = previous_sibling(graph, parent, child);

@@ -146,6 +146,8 @@ void graph_admit(Graph *graph);
 // `child` must have no parent. It goes after `previous`, or first if that is 0.
 void graph_insert(Graph *graph, Ref parent, Ref previous, Ref child, int32_t edge);
 void graph_append(Graph *graph, Ref parent, Ref child, int32_t edge);
+// The same for nodes that are not yet derived, which leaves what the turtle has computed valid.
+void graph_append_new(Graph *graph, Ref parent, Ref child, int32_t edge);
 // Takes a node, with its subtree, from its parent. Returns the sibling that came before it.
 Ref graph_detach(Graph *graph, Ref child);
 // Puts `heir`, which has no parent, in the place of `child`.

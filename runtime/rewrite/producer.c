@@ -82,10 +82,7 @@ static void write_edge(Vm *vm, Tip from, Tip to, int32_t bits, Way way) {
 // Returns whether the node has been given its parent.
 static bool join(Vm *vm, Tip before, Tip node, int32_t bits, Way way) {
     if (before.is_new && node.is_new && way == ALONG && (bits == EDGE_SUCCESSOR || bits == EDGE_BRANCH)) {
-        // Nothing that the turtle can reach has changed, so its caches stay.
-        uint64_t version = vm->graph.version;
-        graph_append(&vm->graph, before.node, node.node, bits);
-        vm->graph.version = version;
+        graph_append_new(&vm->graph, before.node, node.node, bits);
         return true;
     }
     if (way != AGAINST) write_edge(vm, before, node, bits, way);

@@ -110,7 +110,7 @@ OP(IF_INSTANCE, if (is_instance(vm, A.r, Y)) JUMP)
 OP(UNLESS_INSTANCE, if (!is_instance(vm, A.r, Y)) JUMP)
 OP(CHECK_NULL, NEED(A.r))
 OP(CHECK_CAST, if (A.r && !is_instance(vm, A.r, X)) { raise_cast(vm, A.r, X); FAULT; })
-OP(SAFE_POINT, POLL)
+OP(LOOP, POLL; JUMP)
 
 OP(STRING, A.r = likely(vm->strings[X]) ? vm->strings[X] : make_string_constant(vm, X))
 OP(NEW, A.r = heap_new(&vm->heap, vm->classes[X], X, Y))
@@ -129,9 +129,10 @@ OP(UNLESS_ACCEPTED, if (!is_accepted(vm)) JUMP)
 
 // Right sides of a fixed form. Y is the flag of a branch edge.
 OP(SPROUT, A.r = rewrite_sprout(vm, X, Y))
-OP(ADOPT, graph_adopt(&vm->graph, A.r))
+OP(ADOPT, if (!node_is_live(&vm->graph, A.r)) graph_adopt(&vm->graph, A.r))
 OP(LINK_FIRST, ((Links *)(base + A.r))->up |= B.r | Y; ((Links *)(base + B.r))->down |= A.r)
 OP(LINK_AFTER, ((Links *)(base + A.r))->up |= B.r | Y; ((Links *)(base + C.r))->next |= A.r)
+OP(LINK_LAST, if (node_parent(&vm->graph, A.r)) graph_demote_parent(&vm->graph, A.r); graph_append_new(&vm->graph, B.r, A.r, Y))
 OP(REPLACE, rewrite_replace(vm, A.r, B.r, C.r))
 OP(RENEW, A.r = rewrite_renew(vm, B.r, X, Y))
 

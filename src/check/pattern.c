@@ -1,0 +1,509 @@
+// Reads a pattern from left to right into a plan, declaring its variables as it goes.
+#include <string.h>
+
+#include "base/guard.h"
+#include "check/plan.h"
+
+enum { MAX_VERTICES = 100 };
+
+// Where a path has got to.
+typedef struct {
+    Vertex *tail;
+    Ast *link;      // an edge or closure that waits for its right end
+    Step *closure;  // of that link
+    bool merges;    // the next node pattern describes the tail
+    bool is_opened; // a bracket has just opened
+    bool link_is_context;
+} Tip;
+
+typedef struct {
+    Checker *c;
+    Plan *plan;
+    Match *match;
+    Tip tip;
+    int contexts, brackets;
+    Vertex *in, *out;
+    Vertex *yield; // the end of an option, which a query gives in place of `out`
+} Reader;
+
+static void read_query(Reader *r, Ast *query);
+
+static void own(Reader *r, Local *local) {
+    local->plan = r->plan;
+    list_add(r->c, &r->plan->locals, local);
+}
+
+static Vertex *new_vertex(Reader *r) {
+    Checker *c = r->c;
+    if (r->plan->vertices.count == MAX_VERTICES) fail("a pattern can have at most %d nodes", MAX_VERTICES);
+    Vertex *vertex = arena_copy(arena_of(c), &(Vertex){temporary(c, c->node), .is_context = true}, sizeof(Vertex));
+    own(r, vertex->node->local);
+    list_add(c, &r->plan->vertices, vertex);
+    return vertex;
+}
+
+// The step depends on the variables that have been read since `reads`.
+static Step *add_step(Reader *r, StepKind kind, Vertex *from, Vertex *to, Tree *tree, uint32_t reads) {
+    Checker *c = r->c;
+    Step *step = arena_copy(arena_of(c), &(Step){kind, from, to, tree}, sizeof(Step));
+    for (; reads < c->reads.count; reads++) list_add(c, &step->needs, c->reads.at[reads]);
+    list_add(c, &r->plan->steps, step);
+    return step;
+}
+
+static Tree *node_of(Reader *r, Vertex *vertex) { return retyped(r->c, use_local(r->c, vertex->node->local), vertex->node->type); }
+
+static void require_type(Reader *r, Vertex *vertex, Type *type) {
+    list_add(r->c, &vertex->types, type);
+    if (is_subtype(r->c, type, vertex->node->type) || type->class.is_interface) vertex->node->type = vertex->node->local->type = type;
+}
+
+static void give_variable(Reader *r, Name name, Tree *value, Pos pos, uint32_t reads) {
+    Local *local = declare_local(r->c, name, value->type, pos);
+    own(r, local);
+    Step *step = add_step(r, STEP_CODE, NULL, NULL, assign(r->c, local_tree(r->c, local), value), reads);
+    list_add(r->c, &step->gives, local);
+}
+
+// Edges.
+
+Tree *edge_token_bits(Checker *c, Ast *edge) {
+    static const int32_t bits[] = {[TOKEN_SUCCESSOR] = EDGE_SUCCESSOR, EDGE_BRANCH, EDGE_REFINE, EDGE_ANY};
+    return edge->left ? check_single(c, edge->left, "an edge") : integer(c, bits[edge->value.integer]);
+}
+
+static void add_edge(Reader *r, Vertex *from, Vertex *to, Tree *mask, Way way, bool is_context, uint32_t reads) {
+    add_step(r, STEP_EDGE, from, to, mask, reads)->way = way;
+    if (!is_context) list_add(r->c, &r->match->edges, (MatchedEdge){from->node, to->node, mask, way});
+}
+
+static Tree *builtin_path(Reader *r, Name name, Vertex *from, Type *type) {
+    Checker *c = r->c;
+    Tree *start = node_of(r, from), *found = temporary(c, type);
+    int32_t id = (int32_t)type->class.id;
+    if (!strcmp(name, "ancestor")) {
+        Tree *above = operation(c, DO_NEAREST_ABOVE, type, start, NULL);
+        above->y = id;
+        return SEQUENCE(c, assign(c, found, above), test(c, negation(c, is_null(c, found))), found);
+    }
+    int opcode = !strcmp(name, "minDescendants") ? DO_NEXT_NEAREST_BELOW : !strcmp(name, "descendants") ? DO_NEXT_BELOW : NO_OPCODE;
+    if (opcode == NO_OPCODE) return NULL;
+    Trees steps = {0};
+    Tree *cursor = new_cursor(c, &steps, c->object, zero_of(c, c->object));
+    return SEQUENCE(c, sequence(c, steps), search(c, opcode, found, start, cursor, id), found);
+}
+
+static Trees joined(Checker *c, Trees first, Trees rest) {
+    for (uint32_t i = 0; i < rest.count; i++) list_add(c, &first, rest.at[i]);
+    return first;
+}
+
+// A method serves as an edge if it takes the left node, and perhaps the right one or its class.
+static bool add_method_edge(Reader *r, Ast *method, Vertex *from, Vertex *to) {
+    Checker *c = r->c;
+    uint32_t reads = c->reads.count;
+    Methods visible = visible_methods(c, method->name);
+    Tree *path = method->args || (visible.count && !visible.at[0]->owner->class.is_builtin) ? NULL : builtin_path(r, method->name, from, to->node->type);
+    if (path) {
+        add_step(r, STEP_PATH, from, to, path, reads)->never_stays = strcmp(method->name, "descendants") != 0;
+        return true;
+    }
+    Trees arguments = check_arguments(c, method->args);
+    Tree *start = node_of(r, from), *any_class = zero_of(c, builtin(c, "Class"));
+    Method *relation = choose_overload(c, visible, joined(c, TREES(c, start, to->node), arguments));
+    if (relation && relation->result->kind == KIND_BOOLEAN) {
+        Tree *holds = try_function(c, method->name, joined(c, TREES(c, start, node_of(r, to)), arguments));
+        add_step(r, STEP_CODE, NULL, NULL, test(c, holds), reads);
+        return true;
+    }
+    Methods own_methods = {0};
+    collect_methods(c, start->type, method->name, &own_methods);
+    bool takes_class = choose_overload(c, visible, joined(c, TREES(c, start, any_class), arguments)) || choose_overload(c, own_methods, joined(c, TREES(c, any_class), arguments));
+    if (takes_class) arguments = joined(c, TREES(c, class_constant(c, to->node->type)), arguments);
+    if (!(path = try_function(c, method->name, joined(c, TREES(c, start), arguments)))) path = try_method(c, start, method->name, arguments);
+    if (!path || path->type->kind != KIND_REF) return false;
+    add_step(r, STEP_PATH, from, to, path, reads);
+    return true;
+}
+
+static void describe_node(Reader *r, Ast *pattern, Vertex *vertex);
+
+static void add_written_edge(Reader *r, Ast *edge, Vertex *from, Vertex *to, bool is_context) {
+    Checker *c = r->c;
+    Ast *inner = edge->left;
+    Way way = (Way)edge->op;
+    c->pos = inner ? inner->pos : edge->pos;
+    bool is_named = inner && !(inner->flags & IS_ENCLOSED) && (inner->kind == AST_CALL ? !inner->left : inner->kind == AST_NAME && !find_variable(c, inner->name));
+    if (is_named && add_method_edge(r, inner, way == AGAINST ? to : from, way == AGAINST ? from : to)) return;
+    uint32_t reads = c->reads.count;
+    if (!is_named || !find_type(c, c->body->type, c->body->scope, inner->name)) {
+        add_edge(r, from, to, convert(c, edge_token_bits(c, edge), PRIMITIVE(c, INT)), way, is_context, reads);
+        return;
+    }
+    Vertex *carrier = new_vertex(r);
+    describe_node(r, inner, carrier);
+    carrier->is_written = true;
+    carrier->is_context = is_context;
+    add_edge(r, way == AGAINST ? to : from, carrier, integer(c, EDGE_INTO_CARRIER), ALONG, is_context, c->reads.count);
+    add_edge(r, carrier, way == AGAINST ? from : to, integer(c, EDGE_FROM_CARRIER), ALONG, is_context, c->reads.count);
+}
+
+// Joins the path to its next vertex.
+static void extend(Reader *r, Vertex *vertex) {
+    Tip tip = r->tip;
+    r->tip = (Tip){vertex};
+    if (!r->plan->start) r->plan->start = vertex;
+    if (tip.closure)
+        tip.closure->to = vertex;
+    else if (tip.link)
+        add_written_edge(r, tip.link, tip.tail, vertex, tip.link_is_context);
+    else if (tip.tail && !tip.merges)
+        add_edge(r, tip.tail, vertex, integer(r->c, tip.is_opened ? EDGE_BRANCH : EDGE_SUCCESSOR), ALONG,
+                 r->contexts || tip.link_is_context, r->c->reads.count);
+}
+
+// Any node stands where an edge has none.
+static void need_tail(Reader *r) {
+    if (r->tip.link || !r->tip.tail) extend(r, new_vertex(r));
+}
+
+// Nodes.
+
+static const Pattern *find_pattern(Checker *c, Type *type, Ast *call) {
+    uint32_t count = 0;
+    list_each(argument, call->args) count++;
+    declare_members(c, type);
+    Text counts = {0};
+    for (uint32_t i = 0; i < type->patterns.count; i++) {
+        if (type->patterns.at[i].positions.count == count) return vec_free(&counts), &type->patterns.at[i];
+        text_format(&counts, "%s%u", !i ? "" : i + 1 < type->patterns.count ? ", " : " or ", type->patterns.at[i].positions.count);
+    }
+    if (counts.count)
+        error_at(c, call->pos, "the pattern of %s has %s position%s, not %u; a bare %s matches any values", type->name, counts.at, strcmp(counts.at, "1") ? "s" : "", count, type->name);
+    else if (count)
+        error_at(c, call->pos, "%s has no pattern with arguments: write `x:%s` and read the fields of x", type->name, type->name);
+    vec_free(&counts);
+    return NULL;
+}
+
+static Tree *read_position(Checker *c, Tree *node, Ast *position) {
+    if (position->kind == AST_VARIABLE && position->right) {
+        Binding *scope = c->body->scope;
+        Local *object = new_local(c, NULL, node->type);
+        bind(c, NULL, object, NULL);
+        Tree *value = check_single(c, position->right, "a module's parameter");
+        c->body->scope = scope;
+        return SEQUENCE(c, assign(c, local_tree(c, object), node), convert(c, value, resolve_type(c, node->type, NULL, position->type)));
+    }
+    Tree *value = find_property(c, node, position->name, true);
+    return value ? value : zero_of(c, c->error);
+}
+
+static void read_arguments(Reader *r, Ast *call, Type *type, Tree *node, uint32_t first_read) {
+    Checker *c = r->c;
+    const Pattern *pattern = find_pattern(c, type, call);
+    uint32_t index = 0;
+    list_each(argument, call->args) {
+        Ast *position = pattern ? pattern->positions.at[index++] : NULL;
+        if (argument->kind == AST_ANY) continue;
+        c->pos = argument->pos;
+        Tree *value = position ? read_position(c, retyped(c, node, type), position) : zero_of(c, c->error);
+        if (argument->kind == AST_NAME && !(argument->flags & IS_ENCLOSED) && !find_local(c, argument->name)) {
+            give_variable(r, argument->name, value, argument->pos, first_read);
+            continue;
+        }
+        Tree *wanted = check_single(c, argument, "a pattern");
+        Tree *equals = value->type->kind == KIND_REF && !is_error(c, value) ? call_builtin(c, "$Graph", "$equal", TREES(c, value, wanted))
+                                                                            : binary(c, OP_EQUAL, value, value->type->kind == KIND_FLOAT ? convert(c, wanted, value->type) : wanted);
+        add_step(r, STEP_CODE, NULL, NULL, test(c, equals), first_read);
+    }
+}
+
+// A value that is no node stands in the graph inside a wrapper. Gives the value.
+static Tree *unwrap(Reader *r, Vertex *vertex, Type *type) {
+    Checker *c = r->c;
+    uint32_t reads = c->reads.count;
+    bool is_light = type->kind == KIND_REF && is_subtype(c, type, builtin(c, "Light"));
+    const char *content = is_light ? "Light" : type->kind == KIND_REF ? "Object" : type->name;
+    require_type(r, vertex, builtin(c, name_format(c, "%c%sNode", content[0] & ~0x20, content + 1)));
+    Tree *value = find_property(c, node_of(r, vertex), name_of(c, is_light ? "light" : "value"), true);
+    if (type->kind == KIND_REF) add_step(r, STEP_CODE, NULL, NULL, test(c, is_instance_of(c, value, type)), reads);
+    return retyped(c, value, type);
+}
+
+static Type *pattern_type(Checker *c, Ast *pattern) {
+    if (pattern->flags & IS_ENCLOSED) return NULL;
+    if (pattern->kind == AST_CALL) {
+        Type *outer = pattern->left ? as_qualifier(c, pattern->left) : NULL;
+        return outer ? member_class(c, outer, pattern->name) : pattern->left ? NULL : find_type(c, c->body->type, c->body->scope, pattern->name);
+    }
+    Tree *variable = pattern->kind == AST_NAME ? find_variable(c, pattern->name) : NULL;
+    return variable && is_node(c, variable->type) ? NULL : as_type(c, pattern);
+}
+
+static bool read_predicate(Reader *r, Ast *pattern, Vertex *vertex) {
+    Checker *c = r->c;
+    Methods methods = visible_methods(c, pattern->name);
+    for (uint32_t i = 0; i < methods.count; i++) {
+        Method *method = methods.at[i];
+        if (method->result->kind != KIND_BOOLEAN || !method->parameters.count || !is_node(c, method->parameters.at[0])) continue;
+        uint32_t reads = c->reads.count;
+        require_type(r, vertex, method->parameters.at[0]);
+        Trees arguments = joined(c, TREES(c, node_of(r, vertex)), check_arguments(c, pattern->args));
+        Tree *holds = try_function(c, pattern->name, arguments);
+        add_step(r, STEP_CODE, NULL, NULL, test(c, holds ? holds : report_no_overload(c, pattern->name, methods, arguments)), reads);
+        return true;
+    }
+    return false;
+}
+
+static void read_given(Reader *r, Ast *pattern, Vertex *vertex) {
+    Checker *c = r->c;
+    uint32_t reads = c->reads.count;
+    Tree *value = check_expression(c, pattern);
+    if (!is_error(c, value) && !is_node(c, value->type) && !value->type->class.is_interface)
+        value = error_at(c, pattern->pos, "a pattern needs a module or a node, but this is %s", value->type->name);
+    if (!vertex->types.count) vertex->node->type = vertex->node->local->type = value->type;
+    if (value->kind == TREE_LOCAL) vertex->variable = value->local;
+    vertex->is_given = true;
+    add_step(r, STEP_GIVE, NULL, vertex, value, reads);
+}
+
+static void describe_node(Reader *r, Ast *pattern, Vertex *vertex) {
+    Checker *c = r->c;
+    c->pos = pattern->pos;
+    Type *type = pattern_type(c, pattern);
+    bool is_bare = !(pattern->flags & IS_ENCLOSED) && (pattern->kind == AST_CALL ? !pattern->left : pattern->kind == AST_NAME && !find_variable(c, pattern->name));
+    if (!type && is_bare && read_predicate(r, pattern, vertex)) return;
+    if (!type && is_bare && !visible_methods(c, pattern->name).count) {
+        report_missing_type(c, c->body->type, pattern->pos, pattern->name, true);
+        type = c->error;
+    }
+    if (!type) {
+        read_given(r, pattern, vertex);
+        return;
+    }
+    uint32_t reads = c->reads.count;
+    bool is_wrapped = type != c->error && !is_node(c, type) && !type->class.is_interface && type != c->object;
+    if (!is_wrapped) require_type(r, vertex, type);
+    vertex->value = is_wrapped ? unwrap(r, vertex, type) : NULL;
+    if (pattern->kind == AST_CALL) read_arguments(r, pattern, type, is_wrapped ? vertex->value : node_of(r, vertex), reads);
+}
+
+// The vertex of this pattern that a name stands for.
+static Vertex *vertex_named(Reader *r, const Ast *name) {
+    Local *local = name && name->kind == AST_NAME ? find_local(r->c, name->name) : NULL;
+    for (uint32_t i = 0; local && i < r->plan->vertices.count; i++) {
+        Vertex *vertex = r->plan->vertices.at[i];
+        if (vertex->node->local == local || vertex->variable == local) return vertex;
+    }
+    return NULL;
+}
+
+static void read_label(Reader *r, Ast *node, Vertex *vertex) {
+    Checker *c = r->c;
+    Local *local = vertex->node->local;
+    if (vertex->value || local->name) {
+        uint32_t reads = c->reads.count;
+        Tree *itself = node_of(r, vertex);
+        give_variable(r, node->name, vertex->value ? vertex->value : itself, node->pos, reads);
+        return;
+    }
+    declare_local(c, node->name, local->type, node->pos);
+    c->body->scope->local = local;
+    local->name = node->name;
+}
+
+static void read_node(Reader *r, Ast *node) {
+    Checker *c = r->c;
+    c->pos = node->pos;
+    bool merges = r->tip.merges && !r->tip.link;
+    Vertex *vertex = merges ? r->tip.tail : vertex_named(r, node->left);
+    bool is_known = vertex && !merges;
+    if (!vertex) vertex = new_vertex(r);
+    if (node->type) vertex->value = unwrap(r, vertex, check_type(c, node->type));
+    if (node->left && !is_known) describe_node(r, node->left, vertex);
+    if (node->name) read_label(r, node, vertex);
+    list_each(alias, node->args) {
+        if (!vertex_named(r, alias)) error_at(c, alias->pos, "%s is not an earlier node of this pattern", alias->name);
+        list_add(c, &vertex->aliases, vertex_named(r, alias));
+    }
+    vertex->is_written = true;
+    vertex->is_context &= r->contexts > 0;
+    extend(r, vertex);
+    r->tip.link_is_context = r->contexts > 0;
+    if (r->contexts || r->brackets) return;
+    if (!r->in) r->in = vertex;
+    r->out = vertex;
+}
+
+// Sub-patterns.
+
+// Its first node merges with the one that it starts from, if it has one.
+static Plan *read_part(Reader *r, Ast *query, bool has_start, Match *match) {
+    Checker *c = r->c;
+    Reader part = {c, arena_copy(arena_of(c), &(Plan){.is_injective = r->plan->is_injective}, sizeof(Plan)), match};
+    if (has_start) {
+        need_tail(&part);
+        part.tip.merges = true;
+    }
+    read_query(&part, query);
+    part.plan->end = part.tip.tail;
+    return part.plan;
+}
+
+static void take_over_locals(Reader *r, Step *step, const Plan *part) {
+    for (uint32_t i = 0; i < part->locals.count; i++) {
+        list_add(r->c, &step->gives, part->locals.at[i]);
+        list_add(r->c, &r->plan->locals, part->locals.at[i]);
+    }
+}
+
+static void read_closure(Reader *r, Ast *closure) {
+    Checker *c = r->c;
+    need_tail(r);
+    uint32_t reads = c->reads.count;
+    Binding *scope = c->body->scope;
+    Plan *body = read_part(r, closure->body, true, &(Match){0});
+    c->body->scope = scope;
+    if (body->start == body->end) error_at(c, closure->pos, "what is repeated needs an edge, as in (> A)+");
+    Tree *least = convert(c, check_single(c, closure->left, "a count"), PRIMITIVE(c, INT));
+    Tree *most = closure->right ? convert(c, check_single(c, closure->right, "a count"), PRIMITIVE(c, INT)) : NULL;
+    Plan *stop = closure->then ? read_part(r, closure->then, true, &(Match){0}) : NULL;
+    Step *step = add_step(r, STEP_CLOSURE, r->tip.tail, NULL, least, reads);
+    step->body = body;
+    step->most = most;
+    step->stop = stop;
+    r->tip = (Tip){r->tip.tail, closure, step};
+    if (!stop) return;
+    take_over_locals(r, step, stop);
+    need_tail(r);
+    step->to->node->type = step->to->node->local->type = stop->start->node->type;
+    r->tip.merges = true;
+    if (!r->contexts && !r->brackets) r->out = step->to;
+}
+
+static void read_option(Reader *r, Ast *option) {
+    Checker *c = r->c;
+    if (r->tip.link) need_tail(r), r->tip.merges = true;
+    uint32_t reads = c->reads.count;
+    Vertex *from = r->tip.tail;
+    Plan *body = read_part(r, option->body, from != NULL, &(Match){0});
+    body->outer = r->plan;
+    Step *step = add_step(r, STEP_OPTION, from, NULL, NULL, reads);
+    step->body = body;
+    step->flags = option->flags;
+    take_over_locals(r, step, body);
+    if (!body->end) return;
+    step->to = new_vertex(r);
+    step->to->is_given = true;
+    step->to->node->type = step->to->node->local->type = body->end->node->type;
+    r->tip = (Tip){step->to, .merges = true, .link_is_context = true};
+    if (!r->contexts && !r->brackets && (!r->in || !(option->flags & IS_OPTIONAL))) r->yield = step->to;
+}
+
+static void read_elements(Reader *r, Ast *elements);
+
+static void read_branch(Reader *r, Ast *branch) {
+    need_tail(r);
+    Tip tip = r->tip;
+    r->tip.is_opened = true;
+    r->tip.merges = false;
+    r->brackets++;
+    read_elements(r, branch->body);
+    if (r->tip.link) need_tail(r);
+    r->brackets--;
+    r->tip = tip;
+    r->tip.merges = false;
+}
+
+static void read_code(Reader *r, Ast *code) {
+    Checker *c = r->c;
+    uint32_t reads = c->reads.count;
+    Binding *scope = c->body->scope;
+    if (r->tip.tail) node_of(r, r->tip.tail);
+    Tree *statements = check_statements(c, code->kind == AST_CODE ? code->body : NULL);
+    if (code->kind == AST_LOCALS) statements = declare_variables(c, code, false);
+    Step *step = add_step(r, STEP_CODE, NULL, NULL, statements, reads);
+    for (Binding *binding = c->body->scope; binding != scope; binding = binding->outer) {
+        if (!binding->local) continue;
+        own(r, binding->local);
+        list_add(c, &step->gives, binding->local);
+    }
+}
+
+static void read_elements(Reader *r, Ast *elements) {
+    list_each(element, elements) {
+        switch (element->kind) {
+        case AST_NODE: read_node(r, element); break;
+        case AST_EDGE:
+            need_tail(r);
+            r->tip = (Tip){r->tip.tail, element, .link_is_context = r->contexts > 0};
+            break;
+        case AST_BRANCH: read_branch(r, element); break;
+        case AST_CONTEXT:
+            r->contexts++;
+            read_query(r, element);
+            r->contexts--;
+            break;
+        case AST_REPEAT: read_closure(r, element); break;
+        case AST_OPTION: read_option(r, element); break;
+        default: read_code(r, element);
+        }
+    }
+}
+
+static void read_condition(Reader *r, Ast *condition) {
+    Checker *c = r->c;
+    uint32_t reads = c->reads.count;
+    int effects = c->calls + c->local_writes;
+    Tree *holds = check_condition(c, condition->left);
+    add_step(r, STEP_CONDITION, NULL, NULL, holds, reads)->has_effects = c->calls + c->local_writes != effects;
+}
+
+// The first path goes on from the tip, and the tip is left at the end of the last.
+static void read_query(Reader *r, Ast *query) {
+    if (query->left) error_at(r->c, query->pos, "queries on another graph are not supported");
+    list_each(option, query->args) {
+        if (option->kind == AST_CALL && !strcmp(option->name, "noninjective"))
+            r->plan->is_injective = false;
+        else
+            error_at(r->c, option->pos, "a condition comes after the pattern and a comma, as in `a:A, (a.x > 0)`");
+    }
+    bool is_first = true;
+    list_each(part, query->body) {
+        if (part->kind == AST_CONDITION) read_condition(r, part);
+        if (part->kind == AST_LOCALS) read_code(r, part);
+        if (part->kind != AST_PATH) continue;
+        if (!is_first && r->tip.link) need_tail(r);
+        if (!is_first) r->tip = (Tip){0};
+        is_first = false;
+        read_elements(r, part->body);
+    }
+    if (!r->contexts && r->tip.link) need_tail(r);
+}
+
+Match check_pattern(Checker *c, Ast *query, bool deletes) {
+    Match match = {0};
+    Pos pos = c->pos;
+    int generators = c->body->generators;
+    Plan *plan = arena_copy(arena_of(c), &(Plan){.is_injective = true, .deletes = deletes}, sizeof(Plan));
+    Reader reader = {c, plan, &match};
+    read_query(&reader, query);
+    c->pos = pos;
+    match.generator = schedule(c, plan, NULL, NULL);
+    c->body->generators = generators + 1;
+    for (uint32_t i = 0; i < plan->vertices.count; i++)
+        if (!plan->vertices.at[i]->is_context) list_add(c, &match.nodes, plan->vertices.at[i]->node);
+    Vertex *yield = reader.yield && !reader.out ? reader.yield : reader.yield && reader.tip.tail == reader.yield ? reader.yield : reader.out;
+    match.in = reader.in ? reader.in->node : NULL;
+    match.out = reader.out ? reader.out->node : NULL;
+    match.value = !yield ? NULL : yield->value ? yield->value : yield->node;
+    match.is_one_node = plan->vertices.count == 1;
+    return match;
+}
+
+Tree *check_query(Checker *c, Ast *ast) {
+    Match match = check_pattern(c, ast, false);
+    return SEQUENCE(c, match.generator, match.value ? match.value : zero_of(c, c->node));
+}
