@@ -248,3 +248,5 @@ static inline void graph_bury(Graph *graph, Ref node) {
 void graph_drop_unreachable(Graph *graph);
 // Moves an edge to the side table wherever the parents of one of these nodes go round in a circle.
 void graph_break_cycles(Graph *graph, const Ref *nodes, size_t count);
+// The same for one node, at any time and also outside the graph. It takes as long as the node is deep.
+void graph_break_cycle(Graph *graph, Ref node);

@@ -133,3 +133,9 @@ void graph_break_cycles(Graph *graph, const Ref *nodes, size_t count) {
     }
     unmark(graph, &acyclic);
 }
+
+void graph_break_cycle(Graph *graph, Ref node) {
+    Ref above = node_child(graph, node) ? node_parent(graph, node) : 0;
+    while (above && above != node) above = node_parent(graph, above);
+    if (above) graph_demote_parent(graph, node);
+}

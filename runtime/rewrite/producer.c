@@ -64,7 +64,7 @@ static void write_edge(Vm *vm, Tip from, Tip to, int32_t bits, Way way) {
     if (production->kind == PRODUCE_FREE && !node_is_live(graph, from.node) &&
         !node_is_live(graph, to.node)) {
         graph_connect(graph, from.node, to.node, bits);
-        if (!to.is_new) graph_break_cycles(graph, &to.node, 1);
+        graph_break_cycle(graph, to.node);
         return;
     }
     each_match(edge, vm->rewriter.producer, production) {

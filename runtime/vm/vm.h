@@ -12,7 +12,11 @@ typedef struct {
     void (*notice)(void *context, const char *line);               // messages for the user, as whole lines
     // Writes the scene, as the path's extension says. A size of 0 is the default.
     bool (*export)(Vm *vm, const char *path, int width, int height, Text *error);
-    void *owner; // for `export`
+    // Called when a parameter has got its declared value. `instance` is null for a static one.
+    void (*override)(Vm *vm, uint32_t parameter, Ref instance);
+    // Takes one value of an expression: a node, or else text, with its number or NaN.
+    void (*result)(Vm *vm, const char *text, double number, Ref node);
+    void *owner; // for those three
     int64_t seed;
     int threads;
     size_t max_nodes, max_memory;

@@ -64,7 +64,7 @@ static Type *find_builtin(Checker *c, const char *package, const char *name) {
         const char *home = prelude_classes[i].package, *dot = strchr(home, '.');
         size_t root = dot ? (size_t)(dot + 1 - home) + strcspn(dot + 1, ".") : strlen(home);
         size_t score = package ? common_prefix(home, package) + !strcmp(home, package)
-                               : 1 + (strstr(home, ".imp3d") || strstr(home, ".turtle") || strstr(home, ".rgg") || !strcmp(home, "java.lang"));
+                               : 1u + (strstr(home, ".imp3d") || strstr(home, ".turtle") || strstr(home, ".rgg") || !strcmp(home, "java.lang"));
         if (score > best_score && (!package || score >= root)) best = i, best_score = score;
     }
     return best == SIZE_MAX ? NULL : load_builtin(c, best);

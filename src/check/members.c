@@ -131,7 +131,7 @@ void declare_members(Checker *c, Type *type) {
                     !type->outer->is_file && !type->outer->class.is_interface && !type->class.is_builtin && !type->is_local;
     if (is_inner || type->has_outer) type->outer_instance = add_field(c, type, name_of(c, "$outer"), NULL, type->outer, MOD_FINAL);
     if (!type->is_file) return;
-    Field *instance = add_field(c, type, name_of(c, "INSTANCE"), NULL, type, MOD_STATIC);
+    Field *instance = type->instance = add_field(c, type, name_of(c, "INSTANCE"), NULL, type, MOD_STATIC);
     instance->initializer = add_initializer(c, type, ROLE_INSTANCE_INITIALIZER, declaration, instance);
 }
 

@@ -95,6 +95,7 @@ struct Type {
     LIST(Pattern) patterns;
     struct Binding *scope; // where a local class was declared
     Field *outer_instance;
+    Field *instance; // INSTANCE, of a file
     bool is_file, is_local, has_outer, is_instantiated;
     bool is_incomplete; // a superclass is unknown, so missing members are no news
 };

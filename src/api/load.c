@@ -1,0 +1,44 @@
+// From a path to syntax trees.
+#include <ctype.h>
+#include <string.h>
+
+#include "api/handles.h"
+#include "base/decode.h"
+
+const char *extension_of(const char *path, char buffer[static 16]) {
+    const char *dot = strrchr(basename(path), '.');
+    size_t length = 0;
+    for (; dot && dot[length + 1] && length < 15; length++) buffer[length] = (char)tolower((unsigned char)dot[length + 1]);
+    buffer[length] = '\0';
+    return buffer;
+}
+
+static Name class_name_of(Checker *c, const char *path) {
+    const char *name = basename(path);
+    int length = 0;
+    while (isalnum((unsigned char)name[length]) || name[length] == '_' || name[length] == '$' || name[length] & 0x80) length++;
+    return name_format(c, "%s%.*s", !length || isdigit((unsigned char)name[0]) ? "Model" : "", length, name);
+}
+
+void model_add_source(XylemModel *model, const char *path, const char *bytes, size_t length, const char *charset) {
+    Source *source = sources_add(&model->sources, path, bytes, length, charset);
+    if (!source) return;
+    const char *extension = extension_of(path, (char[16]){0});
+    bool is_class_body = strcmp(extension, "xl") != 0 && strcmp(extension, "java") != 0;
+    Ast *unit = parse_unit(&model->sources, source);
+    unit->pos = source->start;
+    checker_add_unit(&model->checker, unit, is_class_body ? class_name_of(&model->checker, path) : NULL);
+}
+
+void model_read(XylemModel *model, const Text *text) {
+    Text bytes = {0}, error = {0};
+    if (text || read_file(model->path, MAX_SOURCE_BYTES, &bytes, &error)) {
+        if (!text) text = &bytes;
+        vec_push(&model->files, model->path);
+        model_add_source(model, model->path, text->count ? text->at : "", text->count, NULL);
+    } else {
+        report_error(&model->sources, 0, "%s", error.at);
+    }
+    vec_free(&bytes);
+    vec_free(&error);
+}
