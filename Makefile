@@ -8,7 +8,7 @@ LANGUAGE := -std=c17 -D_GNU_SOURCE -fwrapv -ffp-contract=off -fno-math-errno -fn
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wno-missing-field-initializers
 INCLUDES := -Iruntime -Isrc -I$(BUILD)/generated -DXYLEM_VERSION='"$(VERSION)"'
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) $(SANITIZE) -pthread -fPIC \
-	-fno-semantic-interposition
+	-fvisibility=hidden
 LINK = $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -pthread
 LDLIBS := -lm -ldl
 PYTHON := /usr/bin/python3
@@ -45,7 +45,7 @@ $(BUILD)/libxylem.a: $(LIBRARY_OBJECTS)
 	@$(AR) rcs $@ $^
 
 $(BUILD)/xylem: $(CLI_OBJECTS) $(LIBRARY_OBJECTS)
-	@$(LINK) -rdynamic $^ $(LDLIBS) -o $@
+	@$(LINK) $^ $(LDLIBS) -o $@
 
 $(BUILD)/tests/unit/%: $(BUILD)/tests/unit/%.o $(BUILD)/libxylem.a
 	$(LINK) $^ $(LDLIBS) -o $@

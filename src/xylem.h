@@ -23,6 +23,9 @@
 extern "C" {
 #endif
 
+// All else in the library is hidden.
+#pragma GCC visibility push(default)
+
 typedef struct XylemModel XylemModel;
 typedef struct XylemSimulation XylemSimulation;
 
@@ -168,8 +171,8 @@ XylemStatus xylem_evaluate(XylemSimulation *simulation, const char *expression,
 
 // All zeros are the defaults.
 typedef struct {
-    int sides;       // around a round shape
-    bool instancing; // .glb: repeated shapes are stored once
+    int sides;                  // around a round shape
+    bool instancing;            // .glb: repeated shapes are stored once
     int width, height, samples; // .png
     bool has_camera;            // .png and .svg; in degrees
     double azimuth, elevation, zoom;
@@ -183,6 +186,8 @@ XylemStatus xylem_check_export(XylemSimulation *simulation, const char *path, co
 XylemStatus xylem_export(XylemSimulation *simulation, const char *path, const XylemExport *options);
 // Closes the files that the model has left open, and reports if anything was lost.
 XylemStatus xylem_finish(XylemSimulation *simulation);
+
+#pragma GCC visibility pop
 
 #ifdef __cplusplus
 }

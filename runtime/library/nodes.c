@@ -10,9 +10,13 @@ static void neighbour(Vm *vm, Value *frame) {
     frame->r = graph_neighbour(&vm->graph, frame[0].r, frame[1].i, (Way)frame[2].i, &cursor);
 }
 
-static void edge_bits(Vm *vm, Value *frame) { frame->i = frame[1].r ? graph_edge(&vm->graph, frame[0].r, frame[1].r) : 0; }
+static void edge_bits(Vm *vm, Value *frame) {
+    frame->i = frame[1].r ? graph_edge(&vm->graph, frame[0].r, frame[1].r) : 0;
+}
 
-static void joins(Vm *vm, Value *frame) { frame->i = graph_joins(&vm->graph, frame[0].r, frame[1].r, frame[2].i, (Way)frame[3].i); }
+static void joins(Vm *vm, Value *frame) {
+    frame->i = graph_joins(&vm->graph, frame[0].r, frame[1].r, frame[2].i, (Way)frame[3].i);
+}
 
 static void connect(Vm *vm, Value *frame) {
     Graph *graph = &vm->graph;
@@ -57,14 +61,18 @@ static void clone_subgraph(Vm *vm, Value *frame) {
     Census census = {0};
     census_take(&census, graph, frame->r);
     VEC(Ref) copies = {0};
-    vec_each(node, &census.nodes) vec_push(&copies, vm_clone(vm, *node));
+    vec_each (node, &census.nodes) vec_push(&copies, vm_clone(vm, *node));
     // Inline links first, so that each copy has the parent that its original has.
-    for (size_t i = 0; i < copies.count; i++) each_child(child, graph, census.nodes.at[i]) {
-        graph_append_new(graph, copies.at[i], copies.at[map_get(&census.numbers, child) - 1], node_edge(graph, child));
-    }
+    for (size_t i = 0; i < copies.count; i++)
+        each_child (child, graph, census.nodes.at[i]) {
+            graph_append_new(graph, copies.at[i], copies.at[map_get(&census.numbers, child) - 1],
+                             node_edge(graph, child));
+        }
     for (size_t i = 0; i < copies.count; i++) {
         EdgeCursor cursor = 0;
-        for (Ref node = census.nodes.at[i], other; node_has_side(graph, node) && (other = graph_neighbour(graph, node, EDGE_ANY, ALONG, &cursor));) {
+        for (Ref node = census.nodes.at[i], other;
+             node_has_side(graph, node) &&
+             (other = graph_neighbour(graph, node, EDGE_ANY, ALONG, &cursor));) {
             Ref copy = copies.at[map_get(&census.numbers, other) - 1];
             graph_connect(graph, copies.at[i], copy, graph_edge(graph, node, other));
             graph_break_cycle(graph, copy);

@@ -2,10 +2,16 @@
 #include "library/arguments.h"
 #include "rewrite/producer.h"
 
-static void enter_rule(Vm *vm, Value *frame) { frame->i = (int32_t)rewrite_enter_rule(vm, (uint32_t)frame->i); }
-static void begin(Vm *vm, Value *frame) { producer_begin(vm, (ProductionKind)frame[0].i, frame[1].r, frame[2].r); }
+static void enter_rule(Vm *vm, Value *frame) {
+    frame->i = (int32_t)rewrite_enter_rule(vm, (uint32_t)frame->i);
+}
+static void begin(Vm *vm, Value *frame) {
+    producer_begin(vm, (ProductionKind)frame[0].i, frame[1].r, frame[2].r);
+}
 static void match_node(Vm *vm, Value *frame) { producer_match_node(vm, frame->r); }
-static void match_edge(Vm *vm, Value *frame) { producer_match_edge(vm, frame[0].r, frame[1].r, frame[2].i, (Way)frame[3].i); }
+static void match_edge(Vm *vm, Value *frame) {
+    producer_match_edge(vm, frame[0].r, frame[1].r, frame[2].i, (Way)frame[3].i);
+}
 static void add(Vm *vm, Value *frame) { producer_add(vm, frame[0].r, frame[1].i, (Way)frame[2].i); }
 
 #define WITHOUT_ARGUMENTS(name, ...)                                                                         \
@@ -21,7 +27,8 @@ WITHOUT_ARGUMENTS(finish, producer_finish(vm))
 WITHOUT_ARGUMENTS(end, producer_end(vm))
 WITHOUT_ARGUMENTS(stop, vm->is_stopped = true)
 WITHOUT_ARGUMENTS(remove_interpretive_nodes, vm->rewriter.removes_interpreted = true)
-WITHOUT_ARGUMENTS(missing_return, vm_raise(vm, FAULT_FATAL, "the method has come to its end without a `return`"))
+WITHOUT_ARGUMENTS(missing_return,
+                  vm_raise(vm, FAULT_FATAL, "the method has come to its end without a `return`"))
 
 // After a fault, a stand-in takes the writes.
 static Production *production(Vm *vm, Production *stand_in) {
@@ -59,7 +66,9 @@ static void consume(Vm *vm, Value *frame) {
 
 static bool may_derive(Vm *vm) {
     const Production *current = producer_current(vm);
-    if (current) vm_raise(vm, FAULT_ILLEGAL_STATE, "a right side is still being made, so its changes cannot be applied yet");
+    if (current)
+        vm_raise(vm, FAULT_ILLEGAL_STATE,
+                 "a right side is still being made, so its changes cannot be applied yet");
     return !current;
 }
 
@@ -95,7 +104,9 @@ static void fault_message(Vm *vm, Value *frame) {
     frame->r = vm_string(vm, message->at, message->count);
 }
 
-static void outweighs(Vm *vm, Value *frame) { frame->i = random_double(&vm->random) * frame[1].d <= frame[0].d; }
+static void outweighs(Vm *vm, Value *frame) {
+    frame->i = random_double(&vm->random) * frame[1].d <= frame[0].d;
+}
 
 const Native rule_natives[] = {
     {"Producer.$enterRule", enter_rule},

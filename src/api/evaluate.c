@@ -13,7 +13,8 @@ typedef struct {
 } Request;
 
 static const Method *find_compiled(const XylemModel *model, const char *text) {
-    vec_each(expression, &model->expressions) if (!strcmp(expression->text, text)) return expression->method;
+    vec_each (expression, &model->expressions)
+        if (!strcmp(expression->text, text)) return expression->method;
     return NULL;
 }
 
@@ -41,11 +42,14 @@ static void compile(void *context) {
         describe_diagnostics(&model->sources, &request->simulation->error);
         return;
     }
-    vec_push(&model->expressions, (Expression){arena_string(arena_of(c), request->text, strlen(request->text)), method});
+    vec_push(&model->expressions,
+             (Expression){arena_string(arena_of(c), request->text, strlen(request->text)), method});
     request->method = method;
 }
 
-static void explain(void *context) { misuse(((Request *)context)->simulation, "%s", ((Request *)context)->text); }
+static void explain(void *context) {
+    misuse(((Request *)context)->simulation, "%s", ((Request *)context)->text);
+}
 
 static XylemStatus prepare(Request *request) {
     XylemSimulation *simulation = request->simulation;
@@ -84,11 +88,13 @@ void take_result(Vm *vm, const char *text, double number, Ref node) {
 static XylemStatus evaluate_body(XylemSimulation *simulation, void *context) {
     const Request *request = context;
     if (simulation_advance(simulation, STAGE_STARTED))
-        vm_call(&simulation->vm, &request->method->function, &(Value){.r = simulation_instance(simulation, simulation->model->main)}, NULL);
+        vm_call(&simulation->vm, &request->method->function,
+                &(Value){.r = simulation_instance(simulation, simulation->model->main)}, NULL);
     return XYLEM_OK;
 }
 
-XylemStatus xylem_evaluate(XylemSimulation *simulation, const char *expression, void (*take)(void *context, const XylemValue *value), void *context) {
+XylemStatus xylem_evaluate(XylemSimulation *simulation, const char *expression,
+                           void (*take)(void *context, const XylemValue *value), void *context) {
     Request request = {simulation, expression};
     XylemStatus status = prepare(&request);
     if (status) return status;

@@ -48,12 +48,14 @@ static const Format *find_format(const char *path, Text *error) {
     for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
         if (!strcmp(FORMATS[i].extension, extension)) return &FORMATS[i];
     text_format(error, "the extension of %s names no format; there is", path);
-    for (size_t i = 0; i < COUNT_OF(FORMATS); i++) text_format(error, "%s .%s", i ? "," : "", FORMATS[i].extension);
+    for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
+        text_format(error, "%s .%s", i ? "," : "", FORMATS[i].extension);
     return NULL;
 }
 
 static RenderOptions render_options(const Vm *vm, const XylemExport *options) {
-    return (RenderOptions){options->width, options->height, options->samples, vm->host.threads, options->has_camera, options->azimuth, options->elevation, options->zoom};
+    return (RenderOptions){options->width,      options->height,  options->samples,   vm->host.threads,
+                           options->has_camera, options->azimuth, options->elevation, options->zoom};
 }
 
 static bool check_options(const Vm *vm, const XylemExport *options, Text *error) {
@@ -66,7 +68,7 @@ static bool check_options(const Vm *vm, const XylemExport *options, Text *error)
 static bool spares_sources(const XylemModel *model, const char *path, Text *error) {
     struct stat output, source;
     if (stat(path, &output)) return true;
-    vec_each(file, &model->files) {
+    vec_each (file, &model->files) {
         if (!stat(*file, &source) && source.st_dev == output.st_dev && source.st_ino == output.st_ino)
             return refuse(error, "%s is the model itself: choose another name for the output", path);
     }
@@ -74,13 +76,16 @@ static bool spares_sources(const XylemModel *model, const char *path, Text *erro
 }
 
 // False also after a fault.
-static bool write_format(Vm *vm, const Format *format, const char *path, const XylemExport *options, Text *error) {
+static bool write_format(Vm *vm, const Format *format, const char *path, const XylemExport *options,
+                         Text *error) {
     if (format->from_graph) return format->from_graph(vm, path, error);
     Scene scene = {0};
     if (!scene_build(vm, PURPOSE_DISPLAY, &scene)) return false;
-    ExportOptions mesh = {options->sides, vm->host.threads, options->instancing, options->has_camera, options->azimuth, options->elevation};
+    ExportOptions mesh = {options->sides,      vm->host.threads, options->instancing,
+                          options->has_camera, options->azimuth, options->elevation};
     RenderOptions picture = render_options(vm, options);
-    bool is_written = format->from_scene ? format->from_scene(&scene, &mesh, path, error) : write_png(&scene, &picture, path, error);
+    bool is_written = format->from_scene ? format->from_scene(&scene, &mesh, path, error)
+                                         : write_png(&scene, &picture, path, error);
     scene_free(&scene);
     return is_written;
 }
@@ -97,10 +102,12 @@ static XylemStatus export_body(XylemSimulation *simulation, void *context) {
     Text error = {0};
     XylemStatus status = XYLEM_OK;
     const Format *format = find_format(request->path, &error);
-    if (!format || !check_options(vm, &request->options, &error) || !spares_sources(simulation->model, request->path, &error))
+    if (!format || !check_options(vm, &request->options, &error) ||
+        !spares_sources(simulation->model, request->path, &error))
         status = XYLEM_MISUSED;
     else if (request->only_checks ? !outfile_check(request->path, &error)
-                                  : !simulation_advance(simulation, STAGE_STARTED) || !write_format(vm, format, request->path, &request->options, &error))
+                                  : !simulation_advance(simulation, STAGE_STARTED) ||
+                                        !write_format(vm, format, request->path, &request->options, &error))
         status = XYLEM_FAILED;
     if (error.count) misuse(simulation, "%s", error.at);
     vec_free(&error);
@@ -108,7 +115,8 @@ static XylemStatus export_body(XylemSimulation *simulation, void *context) {
 }
 
 XylemStatus xylem_check_export(XylemSimulation *simulation, const char *path, const XylemExport *options) {
-    return simulation_enter(simulation, export_body, &(Request){path, options ? *options : (XylemExport){0}, true});
+    return simulation_enter(simulation, export_body,
+                            &(Request){path, options ? *options : (XylemExport){0}, true});
 }
 
 XylemStatus xylem_export(XylemSimulation *simulation, const char *path, const XylemExport *options) {

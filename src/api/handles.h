@@ -43,7 +43,7 @@ struct XylemSimulation {
     uint32_t initialized;   // of Checker.initializers
     size_t admitted;        // functions that the VM knows
     int64_t steps;
-    const char *activity; // what a fault would break off, or null if it would leave the plant as it is
+    const char *activity;  // what a fault would break off, or null if it would leave the plant as it is
     const Method *running; // the method of the step that is under way
     bool is_entered;
     Text error, answer;
@@ -55,7 +55,8 @@ struct XylemSimulation {
 // load.c
 
 // Adds one file of XL to the model. An .rgg file is the body of a class that is named after it.
-void model_add_source(XylemModel *model, const char *path, const char *bytes, size_t length, const char *charset);
+void model_add_source(XylemModel *model, const char *path, const char *bytes, size_t length,
+                      const char *charset);
 // Adds the sources of the model at model->path. `text`, if given, stands for that file's content.
 void model_read(XylemModel *model, const Text *text);
 // In lower case and without the dot; empty if there is none.
@@ -69,12 +70,14 @@ XylemPlace place_of(const XylemModel *model, Pos pos);
 
 // Runs `body` with the model locked and under a guard, and turns a fault or a failure into a status.
 // The body returns what it finds wrong itself, after writing the cause to `error`.
-XylemStatus simulation_enter(XylemSimulation *simulation, XylemStatus (*body)(XylemSimulation *, void *), void *context);
+XylemStatus simulation_enter(XylemSimulation *simulation, XylemStatus (*body)(XylemSimulation *, void *),
+                             void *context);
 // Reaches a stage, from within such a body. False after a fault.
 bool simulation_advance(XylemSimulation *simulation, Stage stage);
 XylemStatus simulation_step(XylemSimulation *simulation, Method *method);
 Ref simulation_instance(const XylemSimulation *simulation, const Type *file);
-XylemStatus misuse(XylemSimulation *simulation, const char *format, ...) __attribute__((format(printf, 2, 3)));
+XylemStatus misuse(XylemSimulation *simulation, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 
 // report.c
 

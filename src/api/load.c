@@ -8,7 +8,8 @@
 const char *extension_of(const char *path, char buffer[static 16]) {
     const char *dot = strrchr(basename(path), '.');
     size_t length = 0;
-    for (; dot && dot[length + 1] && length < 15; length++) buffer[length] = (char)tolower((unsigned char)dot[length + 1]);
+    for (; dot && dot[length + 1] && length < 15; length++)
+        buffer[length] = (char)tolower((unsigned char)dot[length + 1]);
     buffer[length] = '\0';
     return buffer;
 }
@@ -16,11 +17,14 @@ const char *extension_of(const char *path, char buffer[static 16]) {
 static Name class_name_of(Checker *c, const char *path) {
     const char *name = basename(path);
     int length = 0;
-    while (isalnum((unsigned char)name[length]) || name[length] == '_' || name[length] == '$' || name[length] & 0x80) length++;
+    while (isalnum((unsigned char)name[length]) || name[length] == '_' || name[length] == '$' ||
+           name[length] & 0x80)
+        length++;
     return name_format(c, "%s%.*s", !length || isdigit((unsigned char)name[0]) ? "Model" : "", length, name);
 }
 
-void model_add_source(XylemModel *model, const char *path, const char *bytes, size_t length, const char *charset) {
+void model_add_source(XylemModel *model, const char *path, const char *bytes, size_t length,
+                      const char *charset) {
     Source *source = sources_add(&model->sources, path, bytes, length, charset);
     if (!source) return;
     const char *extension = extension_of(path, (char[16]){0});
@@ -32,7 +36,7 @@ void model_add_source(XylemModel *model, const char *path, const char *bytes, si
 
 void model_read(XylemModel *model, const Text *text) {
     Text bytes = {0}, error = {0};
-    if (text || read_file(model->path, MAX_SOURCE_BYTES, &bytes, &error)) {
+    if (text || read_file(model->path, MAX_SOURCE_SIZE, &bytes, &error)) {
         if (!text) text = &bytes;
         vec_push(&model->files, model->path);
         model_add_source(model, model->path, text->count ? text->at : "", text->count, NULL);

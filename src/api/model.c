@@ -20,7 +20,8 @@ XylemPlace place_of(const XylemModel *model, Pos pos) {
 }
 
 static bool is_runnable(const Method *method) {
-    return method->role == ROLE_METHOD && (method->flags & (MOD_PUBLIC | MOD_STATIC | IS_GENERATOR)) == MOD_PUBLIC &&
+    return method->role == ROLE_METHOD &&
+           (method->flags & (MOD_PUBLIC | MOD_STATIC | IS_GENERATOR)) == MOD_PUBLIC &&
            method->result->kind == KIND_VOID && !method->parameters.count;
 }
 
@@ -53,12 +54,17 @@ static void find_main(XylemModel *model) {
 static void list_parameters(XylemModel *model) {
     Checker *c = &model->checker;
     Member *names = NULL;
-    for (uint32_t i = 0; i < c->parameters.count; i++) add_member(c, &names, c->parameters.at[i]->name)->index++;
+    for (uint32_t i = 0; i < c->parameters.count; i++)
+        add_member(c, &names, c->parameters.at[i]->name)->index++;
     for (uint32_t i = 0; i < c->parameters.count; i++) {
         const Field *field = c->parameters.at[i];
         const Ast *declaration = field->declaration;
-        Name name = find_member(names, field->name)->index > 1 ? name_format(c, "%s.%s", field->owner->name, field->name) : field->name;
-        vec_push(&model->parameters, (XylemParameter){name, field->type->name, declaration->value.doc ? declaration->value.doc : "", field->flags & MOD_FINAL});
+        Name name = find_member(names, field->name)->index > 1
+                        ? name_format(c, "%s.%s", field->owner->name, field->name)
+                        : field->name;
+        vec_push(&model->parameters, (XylemParameter){name, field->type->name,
+                                                      declaration->value.doc ? declaration->value.doc : "",
+                                                      field->flags & MOD_FINAL});
     }
 }
 
@@ -85,8 +91,9 @@ static void describe(void *context) {
     XylemModel *model = context;
     describe_diagnostics(&model->sources, &model->messages);
     text_string(&model->messages);
-    vec_each(diagnostic, &model->sources.diagnostics) {
-        vec_push(&model->diagnostics, (XylemDiagnostic){place_of(model, diagnostic->pos), diagnostic->message, diagnostic->is_warning});
+    vec_each (diagnostic, &model->sources.diagnostics) {
+        vec_push(&model->diagnostics, (XylemDiagnostic){place_of(model, diagnostic->pos), diagnostic->message,
+                                                        diagnostic->is_warning});
     }
 }
 
@@ -106,7 +113,8 @@ static XylemModel *load(const char *path, const Text *text) {
     model->own_steps = -1;
     pthread_rwlock_init(&model->lock, NULL);
     char message[FAILURE_SIZE], again[FAILURE_SIZE];
-    bool is_reported = guarded(compile, &(Loading){model, path, text}, message) || guarded(report_failure, &(Failure){model, message}, again);
+    bool is_reported = guarded(compile, &(Loading){model, path, text}, message) ||
+                       guarded(report_failure, &(Failure){model, message}, again);
     if (!is_reported || !guarded(describe, model, message)) {
         xylem_unload(model);
         return NULL;
@@ -117,7 +125,9 @@ static XylemModel *load(const char *path, const Text *text) {
 
 XylemModel *xylem_load(const char *path) { return load(path, NULL); }
 
-XylemModel *xylem_load_text(const char *path, const char *text, size_t length) { return load(path, &(Text){(char *)text, length}); }
+XylemModel *xylem_load_text(const char *path, const char *text, size_t length) {
+    return load(path, &(Text){(char *)text, length});
+}
 
 void xylem_unload(XylemModel *model) {
     if (!model) return;
@@ -138,7 +148,9 @@ void xylem_unload(XylemModel *model) {
 }
 
 bool xylem_is_valid(const XylemModel *model) { return model && model->is_valid; }
-const char *xylem_messages(const XylemModel *model) { return model ? model->messages.at : "error: out of memory\n"; }
+const char *xylem_messages(const XylemModel *model) {
+    return model ? model->messages.at : "error: out of memory\n";
+}
 int xylem_own_steps(const XylemModel *model) { return model->own_steps; }
 
 bool xylem_diagnostic(const XylemModel *model, size_t index, XylemDiagnostic *diagnostic) {
@@ -147,9 +159,13 @@ bool xylem_diagnostic(const XylemModel *model, size_t index, XylemDiagnostic *di
     return true;
 }
 
-const char *xylem_method(const XylemModel *model, size_t index) { return index < model->runnable.count ? model->runnable.at[index]->name : NULL; }
+const char *xylem_method(const XylemModel *model, size_t index) {
+    return index < model->runnable.count ? model->runnable.at[index]->name : NULL;
+}
 
-const char *xylem_source(const XylemModel *model, size_t index) { return index < model->files.count ? model->files.at[index] : NULL; }
+const char *xylem_source(const XylemModel *model, size_t index) {
+    return index < model->files.count ? model->files.at[index] : NULL;
+}
 
 bool xylem_parameter(const XylemModel *model, size_t index, XylemParameter *parameter) {
     if (index >= model->parameters.count) return false;

@@ -32,7 +32,8 @@ static bool read_number(Reader *reader, Kind kind, Value *value) {
     if (end == start) return false;
     if (kind == KIND_DOUBLE) value->d = real;
     if (kind == KIND_FLOAT) value->f = (float)real;
-    if (kind >= KIND_FLOAT) return isfinite(kind == KIND_FLOAT ? value->f : real) || isalpha((unsigned char)end[-1]);
+    if (kind >= KIND_FLOAT)
+        return isfinite(kind == KIND_FLOAT ? value->f : real) || isalpha((unsigned char)end[-1]);
     char *whole_end;
     errno = 0;
     int64_t whole = strtoll(start, &whole_end, strpbrk(start, "xX") == start + 1 ? 16 : 10);
@@ -79,7 +80,9 @@ static bool read_array(Reader *reader, const Type *type, bool is_nested, Value *
     if (is_read && reader->vm) {
         Kind kind = type->element->kind;
         value->r = heap_new_array(&reader->vm->heap, &type->class, (uint32_t)elements.count);
-        for (size_t i = 0; i < elements.count; i++) memcpy(ELEMENTS(reader->vm, char, value->r) + i * element_size(kind), &elements.at[i], element_size(kind));
+        for (size_t i = 0; i < elements.count; i++)
+            memcpy(ELEMENTS(reader->vm, char, value->r) + i * element_size(kind), &elements.at[i],
+                   element_size(kind));
     }
     vec_free(&elements);
     return is_read;
@@ -127,7 +130,7 @@ static void write_value(const Vm *vm, const Type *type, Value value, Text *out) 
         Text text = {0};
         vm_text(vm, value.r, &text);
         text_add(out, "\"");
-        vec_each(byte, &text) text_format(out, *byte == '"' || *byte == '\\' ? "\\%c" : "%c", *byte);
+        vec_each (byte, &text) text_format(out, *byte == '"' || *byte == '\\' ? "\\%c" : "%c", *byte);
         text_add(out, "\"");
         vec_free(&text);
     } else if (type->kind >= KIND_FLOAT) {
@@ -150,7 +153,9 @@ static void store(XylemSimulation *simulation, const Field *field, const char *t
 
 void override_parameter(Vm *vm, uint32_t parameter, Ref instance) {
     XylemSimulation *simulation = vm->host.owner;
-    if (simulation->overrides[parameter]) store(simulation, simulation->model->checker.parameters.at[parameter], simulation->overrides[parameter], instance);
+    if (simulation->overrides[parameter])
+        store(simulation, simulation->model->checker.parameters.at[parameter],
+              simulation->overrides[parameter], instance);
 }
 
 static const Field *find_parameter(XylemSimulation *simulation, const char *name) {
@@ -159,13 +164,16 @@ static const Field *find_parameter(XylemSimulation *simulation, const char *name
     const char *shared = NULL, *dot = strchr(name, '.');
     for (size_t i = 0; i < model->parameters.count; i++) {
         const Field *field = model->checker.parameters.at[i];
-        bool is_in_file = dot && !strcmp(dot + 1, field->name) && !strncmp(name, field->owner->name, (size_t)(dot - name)) && !field->owner->name[dot - name];
+        bool is_in_file = dot && !strcmp(dot + 1, field->name) &&
+                          !strncmp(name, field->owner->name, (size_t)(dot - name)) &&
+                          !field->owner->name[dot - name];
         if (is_in_file || !strcmp(model->parameters.at[i].name, name)) return field;
         if (!strcmp(field->name, name)) shared = model->parameters.at[i].name;
         suggest(&suggestion, model->parameters.at[i].name);
     }
     if (shared)
-        misuse(simulation, "several files have a parameter %s: write it with its file, as in %s", name, shared);
+        misuse(simulation, "several files have a parameter %s: write it with its file, as in %s", name,
+               shared);
     else if (suggestion.best)
         misuse(simulation, "no parameter %s; did you mean %s?", name, suggestion.best);
     else
@@ -183,7 +191,8 @@ static XylemStatus set_body(XylemSimulation *simulation, void *context) {
     if (!field) return XYLEM_MISUSED;
     if (!parse(NULL, text, field->type, &(Value){.l = 0})) {
         bool has_comma = strchr(text, ',') && !field->type->element && field->type->kind >= KIND_FLOAT;
-        return misuse(simulation, "%s is of type %s, which cannot be `%s`%s", name, field->type->name, text, has_comma ? ": write a decimal point" : "");
+        return misuse(simulation, "%s is of type %s, which cannot be `%s`%s", name, field->type->name, text,
+                      has_comma ? ": write a decimal point" : "");
     }
     if (simulation->stage == STAGE_NEW)
         simulation->overrides[field->parameter - 1] = arena_string(&simulation->arena, text, strlen(text));
@@ -202,7 +211,9 @@ static XylemStatus get_body(XylemSimulation *simulation, void *name) {
     const Vm *vm = &simulation->vm;
     Ref holder = holder_of(simulation, field);
     simulation->answer.count = 0;
-    write_value(vm, field->type, holder ? vm_load(vm, holder, field->offset, field->type->kind) : vm->statics[field->offset], &simulation->answer);
+    write_value(vm, field->type,
+                holder ? vm_load(vm, holder, field->offset, field->type->kind) : vm->statics[field->offset],
+                &simulation->answer);
     return XYLEM_OK;
 }
 

@@ -44,22 +44,32 @@ void report_fault(XylemSimulation *simulation, const char *failure) {
     const Call *call = fault->trace.at, *end = call ? call + fault->trace.count : NULL;
     while (call < end && call->function->is_builtin) call++;
     // Memory that the graph does not account for is not the rules' doing.
-    bool blames_growth = failure && simulation->activity && (vm->graph.made > vm->graph.limit || vm->graph.made * 64 > (size_t)vm->heap.page_count << PAGE_BITS);
+    bool blames_growth =
+        failure && simulation->activity &&
+        (vm->graph.made > vm->graph.limit || vm->graph.made * 64 > (size_t)vm->heap.page_count << PAGE_BITS);
     uint32_t rule = blames_growth ? greediest_rule(vm) : failure ? vm->graph.rule : fault->rule;
     Pos rule_pos = vm->program->rules.at[rule].pos, pos = !failure && call < end ? call->pos : rule_pos;
-    if (!pos && simulation->activity) pos = simulation->running ? simulation->running->declaration->pos : simulation->model->main->declaration->pos;
+    if (!pos && simulation->activity)
+        pos = simulation->running ? simulation->running->declaration->pos
+                                  : simulation->model->main->declaration->pos;
     error->count = 0;
-    describe_at(&simulation->model->sources, pos, "error", failure ? failure : fault->message.count ? fault->message.at : "the model has failed", error);
+    describe_at(&simulation->model->sources, pos, "error",
+                failure                ? failure
+                : fault->message.count ? fault->message.at
+                                       : "the model has failed",
+                error);
     simulation->error_place = place_of(simulation->model, pos);
     if (blames_growth && rule)
-        text_format(error, "  this rule has grown most: it has made %llu nodes\n", (unsigned long long)vm->rewriter.counts.at[rule].nodes);
+        text_format(error, "  this rule has grown most: it has made %llu nodes\n",
+                    (unsigned long long)vm->rewriter.counts.at[rule].nodes);
     if (!failure && call < end) add_callers(simulation, call + 1, end);
     if (rule && rule_pos != pos) {
         add_place(simulation, "in the rule at", rule_pos);
         text_add(error, "\n");
     }
     if (simulation->running)
-        text_format(error, "  in step %lld, of %s\n", (long long)simulation->steps, simulation->running->name);
+        text_format(error, "  in step %lld, of %s\n", (long long)simulation->steps,
+                    simulation->running->name);
     else if (simulation->activity)
         text_format(error, "  in %s\n", simulation->activity);
 }
@@ -81,7 +91,12 @@ static XylemStatus describe_rule(XylemSimulation *simulation, void *context) {
     size_t line = strcspn(text, "\n"), length = info.end - info.pos + 1;
     simulation->answer.count = 0;
     text_append(&simulation->answer, text, length < line ? length : line);
-    *question->rule = (XylemRule){place_of(simulation->model, info.pos), place_of(simulation->model, info.end), simulation->answer.at, count.matches, count.nodes, count.seconds};
+    *question->rule = (XylemRule){place_of(simulation->model, info.pos),
+                                  place_of(simulation->model, info.end),
+                                  simulation->answer.at,
+                                  count.matches,
+                                  count.nodes,
+                                  count.seconds};
     return XYLEM_OK;
 }
 

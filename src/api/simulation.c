@@ -8,14 +8,17 @@
 #include "rewrite/producer.h"
 
 XylemOptions xylem_default_options(void) {
-    return (XylemOptions){XYLEM_DEFAULT_SEED, .max_nodes = XYLEM_DEFAULT_MAX_NODES, .max_megabytes = XYLEM_DEFAULT_MAX_MEGABYTES};
+    return (XylemOptions){XYLEM_DEFAULT_SEED, .max_nodes = XYLEM_DEFAULT_MAX_NODES,
+                          .max_megabytes = XYLEM_DEFAULT_MAX_MEGABYTES};
 }
 
 static const char *own_string(XylemSimulation *simulation, const char *text) {
     return text ? arena_string(&simulation->arena, text, strlen(text)) : NULL;
 }
 
-static void print_nothing(void *context, const char *text, size_t length) { (void)context, (void)text, (void)length; }
+static void print_nothing(void *context, const char *text, size_t length) {
+    (void)context, (void)text, (void)length;
+}
 
 static void set_up(void *context) {
     XylemSimulation *simulation = context;
@@ -24,15 +27,28 @@ static void set_up(void *context) {
     FilePolicy *files = &simulation->files;
     files->model_folder = model->folder;
     files->working_folder = own_string(simulation, options->working_folder);
-    vec_each(file, &model->files) vec_push(&files->sources, *file);
-    for (const char *const *folder = options->allowed; folder && *folder; folder++) vec_push(&files->allowed, own_string(simulation, *folder));
+    vec_each (file, &model->files) vec_push(&files->sources, *file);
+    for (const char *const *folder = options->allowed; folder && *folder; folder++)
+        vec_push(&files->allowed, own_string(simulation, *folder));
     for (const char *const *map = options->path_maps; map && *map; map += 2)
         vec_push(&files->maps, (PathMap){own_string(simulation, map[0]), own_string(simulation, map[1])});
     simulation->overrides = arena_allocate(&simulation->arena, model->parameters.count * sizeof(char *));
     if (options->threads <= 0) options->threads = processor_count();
-    size_t megabytes = options->max_megabytes < XYLEM_DEFAULT_MAX_MEGABYTES ? options->max_megabytes : XYLEM_DEFAULT_MAX_MEGABYTES;
-    Host host = {options->context, options->print ? options->print : print_nothing, options->notice, export_for_model, override_parameter, take_result,
-                 simulation, options->seed, options->threads, options->max_nodes, megabytes << 20, options->is_plain, files};
+    size_t megabytes = options->max_megabytes < XYLEM_DEFAULT_MAX_MEGABYTES ? options->max_megabytes
+                                                                            : XYLEM_DEFAULT_MAX_MEGABYTES;
+    Host host = {options->context,
+                 options->print ? options->print : print_nothing,
+                 options->notice,
+                 export_for_model,
+                 override_parameter,
+                 take_result,
+                 simulation,
+                 options->seed,
+                 options->threads,
+                 options->max_nodes,
+                 megabytes << 20,
+                 options->is_plain,
+                 files};
     vm_init(&simulation->vm, &model->program, &host);
     simulation->vm.rewriter.is_timed = options->times_rules;
     simulation->admitted = model->program.functions.count;
@@ -96,7 +112,8 @@ static void run_entry(void *context) {
     if (!has_exited) report_fault(simulation, NULL);
     entry->status = has_exited ? XYLEM_EXITED : fault == FAULT_CANCELLED ? XYLEM_CANCELLED : XYLEM_FAILED;
     // An expression or an export that fails leaves the plant as it was.
-    if (simulation->activity || fault == FAULT_CANCELLED) simulation->stage = has_exited ? STAGE_EXITED : STAGE_BROKEN;
+    if (simulation->activity || fault == FAULT_CANCELLED)
+        simulation->stage = has_exited ? STAGE_EXITED : STAGE_BROKEN;
     simulation->activity = NULL;
     simulation->running = NULL;
     fault_free(&vm->fault);
@@ -106,9 +123,12 @@ static void run_entry(void *context) {
     if (has_exited) derive(vm);
 }
 
-static void report_failure(void *context) { report_fault(((Entry *)context)->simulation, ((Entry *)context)->failure); }
+static void report_failure(void *context) {
+    report_fault(((Entry *)context)->simulation, ((Entry *)context)->failure);
+}
 
-XylemStatus simulation_enter(XylemSimulation *simulation, XylemStatus (*body)(XylemSimulation *, void *), void *context) {
+XylemStatus simulation_enter(XylemSimulation *simulation, XylemStatus (*body)(XylemSimulation *, void *),
+                             void *context) {
     if (simulation->stage == STAGE_BROKEN) return XYLEM_FAILED;
     if (simulation->is_entered) return XYLEM_MISUSED;
     char failure[FAILURE_SIZE];
@@ -145,7 +165,8 @@ static bool call_hook(XylemSimulation *simulation, const Type *file, const char 
 static bool initialize(XylemSimulation *simulation) {
     const Checker *c = &simulation->model->checker;
     while (simulation->initialized < c->initializers.count)
-        if (!vm_call(&simulation->vm, &c->initializers.at[simulation->initialized++]->function, NULL, NULL)) return false;
+        if (!vm_call(&simulation->vm, &c->initializers.at[simulation->initialized++]->function, NULL, NULL))
+            return false;
     return true;
 }
 
@@ -181,7 +202,9 @@ static XylemStatus start_body(XylemSimulation *simulation, void *context) {
     return XYLEM_OK;
 }
 
-XylemStatus xylem_start(XylemSimulation *simulation) { return simulation_enter(simulation, start_body, NULL); }
+XylemStatus xylem_start(XylemSimulation *simulation) {
+    return simulation_enter(simulation, start_body, NULL);
+}
 
 static XylemStatus step_body(XylemSimulation *simulation, void *context) {
     const Method *method = context;
@@ -193,7 +216,9 @@ static XylemStatus step_body(XylemSimulation *simulation, void *context) {
     simulation->running = method;
     vm->is_stopped = false;
     derive(vm);
-    if (!vm_call(vm, &method->function, &(Value){.r = simulation_instance(simulation, simulation->model->main)}, NULL)) return XYLEM_FAILED;
+    if (!vm_call(vm, &method->function,
+                 &(Value){.r = simulation_instance(simulation, simulation->model->main)}, NULL))
+        return XYLEM_FAILED;
     derive(vm);
     if (!call_hook(simulation, simulation->model->main, "$settle")) return XYLEM_FAILED;
     simulation->activity = NULL;
@@ -201,7 +226,9 @@ static XylemStatus step_body(XylemSimulation *simulation, void *context) {
     return XYLEM_OK;
 }
 
-XylemStatus simulation_step(XylemSimulation *simulation, Method *method) { return simulation_enter(simulation, step_body, method); }
+XylemStatus simulation_step(XylemSimulation *simulation, Method *method) {
+    return simulation_enter(simulation, step_body, method);
+}
 
 void xylem_cancel(XylemSimulation *simulation) { simulation->vm.heap.attention |= WANTS_CANCEL; }
 int64_t xylem_steps_done(const XylemSimulation *simulation) { return simulation->steps; }
@@ -216,4 +243,6 @@ static XylemStatus finish_body(XylemSimulation *simulation, void *context) {
     return is_whole ? XYLEM_OK : XYLEM_FAILED;
 }
 
-XylemStatus xylem_finish(XylemSimulation *simulation) { return simulation_enter(simulation, finish_body, NULL); }
+XylemStatus xylem_finish(XylemSimulation *simulation) {
+    return simulation_enter(simulation, finish_body, NULL);
+}

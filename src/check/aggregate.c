@@ -28,7 +28,9 @@ static Tree *absent(Checker *c, Type *type) {
 
 static Tree *number(Loop *loop, Tree *value) {
     value = unboxed(loop->c, value);
-    return is_numeric(value->type) ? value : error_at(loop->c, loop->c->pos, "this aggregate needs numbers, not %s", value->type->name);
+    return is_numeric(value->type)
+               ? value
+               : error_at(loop->c, loop->c->pos, "this aggregate needs numbers, not %s", value->type->name);
 }
 
 static Tree *count(Loop *loop) {
@@ -39,20 +41,24 @@ static Tree *count(Loop *loop) {
 }
 
 static bool is_tuple(Checker *c, Type *type) {
-    return type->declaration && type->class.is_builtin && find_field(c, type, name_of(c, "z")) && !is_node(c, type);
+    return type->declaration && type->class.is_builtin && find_field(c, type, named(c, "z")) &&
+           !is_node(c, type);
 }
 
 static Tree *total(Loop *loop) {
     Checker *c = loop->c;
     Type *type = loop->value->type;
     if (loop->op == OP_ADD && is_tuple(c, type)) {
-        Tree *sum = accumulator(loop, construct(c, type->declaration->flags & MOD_ABSTRACT ? builtin(c, "Vector3d") : type, NO_ARGUMENTS));
+        Tree *sum = accumulator(
+            loop, construct(c, type->declaration->flags & MOD_ABSTRACT ? builtin(c, "Vector3d") : type,
+                            NO_ARGUMENTS));
         STEP(call_method(c, sum, "add", TREES(c, loop->value)));
         return sum;
     }
     Tree *value = number(loop, loop->value);
     if (is_error(c, value)) return value;
-    Tree *result = accumulator(loop, convert_number(c, integer(c, loop->op == OP_MULTIPLY), promoted(c, value->type, value->type)));
+    Tree *result = accumulator(
+        loop, convert_number(c, integer(c, loop->op == OP_MULTIPLY), promoted(c, value->type, value->type)));
     STEP(assign(c, result, binary(c, loop->op, result, value)));
     return result;
 }
@@ -63,15 +69,23 @@ static Tree *mean(Loop *loop) {
     if (is_error(c, sum)) return sum;
     if (is_numeric(sum->type)) return binary(c, OP_DIVIDE, sum, convert_number(c, size, sum->type));
     Tree *share = binary(c, OP_DIVIDE, convert_number(c, integer(c, 1), PRIMITIVE(c, DOUBLE)), size);
-    return SEQUENCE(c, conditional(c, binary(c, OP_GREATER, size, integer(c, 0)), call_method(c, sum, "scale", TREES(c, share)), NULL), sum);
+    return SEQUENCE(c,
+                    conditional(c, binary(c, OP_GREATER, size, integer(c, 0)),
+                                call_method(c, sum, "scale", TREES(c, share)), NULL),
+                    sum);
 }
 
 // The value that every other one beats.
 static Tree *worst(Checker *c, Type *type, Operator beats) {
     static const int64_t largest[] = {[KIND_BYTE] = INT8_MAX, INT16_MAX, UINT16_MAX, INT32_MAX, INT64_MAX};
     bool is_low = beats == OP_GREATER;
-    if (!is_integral(type)) return convert_number(c, constant(c, PRIMITIVE(c, DOUBLE), (Value){.d = is_low ? -__builtin_inf() : __builtin_inf()}), type);
-    return convert_number(c, constant(c, PRIMITIVE(c, LONG), (Value){.l = is_low ? ~largest[type->kind] : largest[type->kind]}), type);
+    if (!is_integral(type))
+        return convert_number(
+            c, constant(c, PRIMITIVE(c, DOUBLE), (Value){.d = is_low ? -__builtin_inf() : __builtin_inf()}),
+            type);
+    return convert_number(
+        c, constant(c, PRIMITIVE(c, LONG), (Value){.l = is_low ? ~largest[type->kind] : largest[type->kind]}),
+        type);
 }
 
 static Tree *extreme(Loop *loop) {
@@ -79,7 +93,8 @@ static Tree *extreme(Loop *loop) {
     Tree *value = number(loop, loop->value);
     if (is_error(c, value)) return value;
     Tree *best = accumulator(loop, worst(c, value->type, loop->op)), *wins = binary(c, loop->op, value, best);
-    if (!is_integral(value->type)) wins = new_tree(c, TREE_OR, wins->type, wins, binary(c, OP_NOT_EQUAL, value, value));
+    if (!is_integral(value->type))
+        wins = new_tree(c, TREE_OR, wins->type, wins, binary(c, OP_NOT_EQUAL, value, value));
     STEP(conditional(c, wins, assign(c, best, value), NULL));
     return best;
 }
@@ -88,7 +103,8 @@ static Tree *extreme(Loop *loop) {
 static Tree *decision(Loop *loop, Tree *decides, bool otherwise) {
     Checker *c = loop->c;
     Tree *answer = accumulator(loop, boolean(c, otherwise));
-    STEP(conditional(c, decides, SEQUENCE(c, assign(c, answer, boolean(c, !otherwise)), jump(c, loop->done, NULL)), NULL));
+    STEP(conditional(
+        c, decides, SEQUENCE(c, assign(c, answer, boolean(c, !otherwise)), jump(c, loop->done, NULL)), NULL));
     return answer;
 }
 
@@ -106,7 +122,8 @@ static Tree *selection(Loop *loop, Tree *wins, Tree *also) {
 }
 
 static Tree *first(Loop *loop) {
-    return selection(loop, loop->key ? truth(loop, loop->key) : boolean(loop->c, true), jump(loop->c, loop->done, NULL));
+    return selection(loop, loop->key ? truth(loop, loop->key) : boolean(loop->c, true),
+                     jump(loop->c, loop->done, NULL));
 }
 
 static Tree *last(Loop *loop) { return selection(loop, boolean(loop->c, true), NULL); }
@@ -116,14 +133,18 @@ static Tree *select_extreme(Loop *loop) {
     Tree *key = number(loop, loop->key);
     if (is_error(c, key)) return key;
     Tree *best = accumulator(loop, worst(c, key->type, loop->op));
-    return selection(loop, binary(c, loop->op == OP_LESS ? OP_LESS_EQUAL : OP_GREATER_EQUAL, key, best), assign(c, best, key));
+    return selection(loop, binary(c, loop->op == OP_LESS ? OP_LESS_EQUAL : OP_GREATER_EQUAL, key, best),
+                     assign(c, best, key));
 }
 
 static Tree *select_randomly(Loop *loop) {
     Checker *c = loop->c;
-    if (!loop->key) return selection(loop, call_builtin(c, "$Aggregates", "takesOver", TREES(c, count(loop))), NULL);
+    if (!loop->key)
+        return selection(loop, call_builtin(c, "$Aggregates", "takesOver", TREES(c, count(loop))), NULL);
     Tree *weight = temporary(c, PRIMITIVE(c, DOUBLE)), *sum = accumulator(loop, zero_of(c, weight->type));
-    STEP(assign(c, weight, operation(c, DO_MAX_D, weight->type, convert(c, loop->key, weight->type), zero_of(c, weight->type))));
+    STEP(assign(
+        c, weight,
+        operation(c, DO_MAX_D, weight->type, convert(c, loop->key, weight->type), zero_of(c, weight->type))));
     STEP(assign(c, sum, binary(c, OP_ADD, sum, weight)));
     return selection(loop, call_builtin(c, "$Aggregates", "outweighs", TREES(c, weight, sum)), NULL);
 }
@@ -135,7 +156,8 @@ static Tree *resized(Checker *c, Tree *array, Tree *length) {
 static Tree *array(Loop *loop) {
     Checker *c = loop->c;
     Type *element = loop->value->type == c->null ? c->object : loop->value->type;
-    Tree *values = accumulator(loop, allocation(c, DO_NEW_ARRAY, array_of(c, element), integer(c, 8))), *size = accumulator(loop, integer(c, 0));
+    Tree *values = accumulator(loop, allocation(c, DO_NEW_ARRAY, array_of(c, element), integer(c, 8))),
+         *size = accumulator(loop, integer(c, 0));
     Tree *is_full = binary(c, OP_EQUAL, size, operation(c, DO_LENGTH, size->type, values, NULL));
     STEP(conditional(c, is_full, assign(c, values, resized(c, values, binary(c, OP_ADD, size, size))), NULL));
     STEP(assign(c, new_tree(c, TREE_ELEMENT, element, values, size), loop->value));
@@ -186,7 +208,8 @@ static const Aggregate AGGREGATES[] = {
 
 static const Aggregate *find_aggregate(Name name, uint32_t argument_count) {
     for (size_t i = 0; i < COUNT_OF(AGGREGATES); i++)
-        if (AGGREGATES[i].arguments == argument_count && !strcmp(AGGREGATES[i].name, name)) return &AGGREGATES[i];
+        if (AGGREGATES[i].arguments == argument_count && !strcmp(AGGREGATES[i].name, name))
+            return &AGGREGATES[i];
     return NULL;
 }
 
@@ -205,7 +228,9 @@ static Tree *filter(Checker *c, Tree *values, Tree *from, Tree *to) {
     list_add(c, &steps, assign(c, position, zero_of(c, whole)));
     // The first choice is left for good by way of `done`, which fails.
     Label *begin = new_label(c);
-    list_add(c, &steps, SEQUENCE(c, jump(c, begin, NULL), label_tree(c, done), test(c, boolean(c, false)), label_tree(c, begin)));
+    list_add(c, &steps,
+             SEQUENCE(c, jump(c, begin, NULL), label_tree(c, done), test(c, boolean(c, false)),
+                      label_tree(c, begin)));
     done->is_backward = true;
     values = keep(c, &steps, values);
     from = keep(c, &steps, convert(c, from, whole));
@@ -225,13 +250,17 @@ Tree *check_aggregate(Checker *c, Name name, Trees arguments, int generators) {
     const Aggregate *aggregate = find_aggregate(name, arguments.count);
     Tree *values = arguments.at[0];
     if (values->type->element && c->body->generators == generators) values = elements_of(c, values);
-    if (values->type->kind == KIND_VOID) return c->body->generators = generators, convert(c, values, c->object);
-    if (!aggregate->build) return filter(c, values, arguments.count == 3 ? arguments.at[1] : integer(c, 0), arguments.at[arguments.count - 1]);
+    if (values->type->kind == KIND_VOID)
+        return c->body->generators = generators, convert(c, values, c->object);
+    if (!aggregate->build)
+        return filter(c, values, arguments.count == 3 ? arguments.at[1] : integer(c, 0),
+                      arguments.at[arguments.count - 1]);
     Loop loop = {c, .done = new_label(c), .op = aggregate->op};
     Trees next = {0};
     loop.value = keep(c, &next, values);
     if (arguments.count > 1) loop.key = keep(c, &next, arguments.at[1]);
     Tree *result = aggregate->build(&loop);
     c->body->generators = generators;
-    return SEQUENCE(c, sequence(c, loop.start), scoped(c, each(c, sequence(c, next), sequence(c, loop.step))), label_tree(c, loop.done), result);
+    return SEQUENCE(c, sequence(c, loop.start), scoped(c, each(c, sequence(c, next), sequence(c, loop.step))),
+                    label_tree(c, loop.done), result);
 }

@@ -23,7 +23,9 @@ Tree *constant(Checker *c, Type *type, Value value) {
     return tree;
 }
 
-Tree *integer(Checker *c, int32_t value) { return constant(c, PRIMITIVE(c, INT), (Value){.l = (uint32_t)value}); }
+Tree *integer(Checker *c, int32_t value) {
+    return constant(c, PRIMITIVE(c, INT), (Value){.l = (uint32_t)value});
+}
 Tree *boolean(Checker *c, bool value) { return constant(c, PRIMITIVE(c, BOOLEAN), (Value){.l = value}); }
 Tree *zero_of(Checker *c, Type *type) { return constant(c, type, (Value){.l = 0}); }
 Tree *nothing(Checker *c) { return new_tree(c, TREE_SEQUENCE, NULL, NULL, NULL); }
@@ -32,7 +34,11 @@ Tree *string_constant(Checker *c, const uint16_t *units, uint32_t length) {
     // Models compare literals with ==, which works because equal ones are one object.
     Text key = {0};
     text_add(&key, "\"");
-    for (uint32_t i = 0; i < length; i++) text_append(&key, (char[]){(char)(units[i] >> 12 | 64), (char)((units[i] >> 6 & 63) | 64), (char)((units[i] & 63) | 64)}, 3);
+    for (uint32_t i = 0; i < length; i++)
+        text_append(&key,
+                    (char[]){(char)(units[i] >> 12 | 64), (char)((units[i] >> 6 & 63) | 64),
+                             (char)((units[i] & 63) | 64)},
+                    3);
     Member *known = add_member(c, &c->literals, intern(c->sources, key.at, key.count));
     vec_free(&key);
     if (!known->index) {
@@ -68,7 +74,9 @@ Tree *keep(Checker *c, Trees *steps, Tree *value) {
     return kept;
 }
 
-Tree *assign(Checker *c, Tree *target, Tree *value) { return new_tree(c, TREE_ASSIGN, target->type, target, value); }
+Tree *assign(Checker *c, Tree *target, Tree *value) {
+    return new_tree(c, TREE_ASSIGN, target->type, target, value);
+}
 
 Tree *field_tree(Checker *c, Tree *object, Field *field) {
     Tree *tree = new_tree(c, TREE_FIELD, field_type(c, field), object, NULL);
@@ -114,7 +122,8 @@ Tree *is_instance_of(Checker *c, Tree *value, Type *type) {
 Tree *negation(Checker *c, Tree *value) { return new_tree(c, TREE_NOT, PRIMITIVE(c, BOOLEAN), value, NULL); }
 
 Tree *conditional(Checker *c, Tree *test, Tree *then, Tree *otherwise) {
-    Tree *tree = new_tree(c, TREE_IF, otherwise && otherwise->type == then->type ? then->type : NULL, then, otherwise);
+    Tree *tree =
+        new_tree(c, TREE_IF, otherwise && otherwise->type == then->type ? then->type : NULL, then, otherwise);
     tree->extra = test;
     return tree;
 }
@@ -155,7 +164,9 @@ Tree *test(Checker *c, Tree *holds) {
 
 Tree *each(Checker *c, Tree *generator, Tree *body) { return new_tree(c, TREE_EACH, NULL, generator, body); }
 
-Label *new_label(Checker *c) { return arena_copy(arena_of(c), &(Label){.regions = c->body->regions}, sizeof(Label)); }
+Label *new_label(Checker *c) {
+    return arena_copy(arena_of(c), &(Label){.regions = c->body->regions}, sizeof(Label));
+}
 
 Tree *label_tree(Checker *c, Label *label) {
     Tree *tree = new_tree(c, TREE_LABEL, NULL, NULL, NULL);

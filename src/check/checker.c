@@ -5,7 +5,7 @@
 
 #include "library/native.h"
 
-Name name_of(Checker *c, const char *text) { return intern_string(c->sources, text); }
+Name named(Checker *c, const char *text) { return intern_string(c->sources, text); }
 
 static Name name_vformat(Checker *c, const char *format, va_list arguments) {
     Text text = {0};
@@ -36,7 +36,7 @@ Tree *error_once(Checker *c, Pos pos, const char *format, ...) {
     va_start(arguments, format);
     Name message = name_vformat(c, format, arguments);
     va_end(arguments);
-    vec_each(earlier, &c->sources->diagnostics) {
+    vec_each (earlier, &c->sources->diagnostics) {
         if (strcmp(earlier->message, message) != 0) continue;
         if (pos < earlier->pos) earlier->pos = pos;
         return zero_of(c, c->error);
@@ -46,7 +46,7 @@ Tree *error_once(Checker *c, Pos pos, const char *format, ...) {
 
 static Type *special_type(Checker *c, const char *name, Kind kind) {
     Type *type = arena_new(arena_of(c), Type);
-    *type = (Type){.kind = kind, .name = name_of(c, name), .state = TYPE_DECLARED};
+    *type = (Type){.kind = kind, .name = named(c, name), .state = TYPE_DECLARED};
     return type;
 }
 
@@ -60,9 +60,11 @@ static void reach_hooks(Checker *c, Type *type) {
 }
 
 void checker_init(Checker *c, Sources *sources, Program *program) {
-    static const char *const primitives[] = {"void", "boolean", "byte", "short", "char", "int", "long", "float", "double"};
+    static const char *const primitives[] = {"void", "boolean", "byte",  "short", "char",
+                                             "int",  "long",    "float", "double"};
     *c = (Checker){sources, program};
-    for (Kind kind = KIND_VOID; kind < KIND_REF; kind++) c->primitives[kind] = special_type(c, primitives[kind], kind);
+    for (Kind kind = KIND_VOID; kind < KIND_REF; kind++)
+        c->primitives[kind] = special_type(c, primitives[kind], kind);
     c->null = special_type(c, "null", KIND_REF);
     c->error = special_type(c, "?", KIND_REF);
     c->builtins = arena_allocate(arena_of(c), prelude_class_count * sizeof(Type *));
@@ -88,13 +90,14 @@ void checker_add_unit(Checker *c, Ast *ast, Name class_name) {
         file->body = ast->body;
         ast->body = file;
     }
-    list_each(declaration, ast->body) {
+    list_each (declaration, ast->body) {
         if (declaration->kind != AST_CLASS && declaration->kind != AST_MODULE) {
             error_at(c, declaration->pos, "outside an .rgg file, fields and methods belong in a class");
             continue;
         }
         Member *global = add_member(c, &c->globals, declaration->name);
-        if (global->type) error_at(c, declaration->pos, "two files or classes are named %s", declaration->name);
+        if (global->type)
+            error_at(c, declaration->pos, "two files or classes are named %s", declaration->name);
         global->type = new_class(c, declaration->name, declaration, unit, NULL);
         name_member_classes(c, global->type);
         if (!class_name) continue;
@@ -115,7 +118,8 @@ static void enqueue(Checker *c, Method *method) {
     resolve_signature(c, method);
     method->function.id = c->reached.count;
     list_add(c, &c->reached, method);
-    bool is_initializer = method->role == ROLE_STATIC_INITIALIZER || method->role == ROLE_INSTANCE_INITIALIZER;
+    bool is_initializer =
+        method->role == ROLE_STATIC_INITIALIZER || method->role == ROLE_INSTANCE_INITIALIZER;
     if (is_initializer) list_add(c, &c->roots, method);
 }
 
@@ -185,11 +189,12 @@ void check_class_now(Checker *c, Type *type) {
 
 void checker_check_model(Checker *c) {
     for (uint32_t id = 0, count = c->types.count; id < count; id++)
-        if (!c->types.at[id]->class.is_builtin && c->types.at[id]->declaration) reach_all_of(c, c->types.at[id]);
+        if (!c->types.at[id]->class.is_builtin && c->types.at[id]->declaration)
+            reach_all_of(c, c->types.at[id]);
 }
 
 Method *checker_add_expression(Checker *c, Type *type, Ast *expression) {
-    Method *method = new_method(c, type, name_of(c, "expression"), ROLE_EXPRESSION, expression, 0);
+    Method *method = new_method(c, type, named(c, "expression"), ROLE_EXPRESSION, expression, 0);
     enqueue(c, method);
     return method;
 }
@@ -210,13 +215,15 @@ static void order_initializers(Checker *c, Method *root) {
         if (visit->next_use < method->uses.count) {
             Method *used = method->uses.at[visit->next_use++];
             // An instance comes after all statics, whatever the methods that they call might use.
-            bool waits = used->role == ROLE_INSTANCE_INITIALIZER && root->role != ROLE_INSTANCE_INITIALIZER && path.count > 1;
+            bool waits = used->role == ROLE_INSTANCE_INITIALIZER && root->role != ROLE_INSTANCE_INITIALIZER &&
+                         path.count > 1;
             if (used->is_ordered || waits) continue;
             used->is_ordered = true;
             vec_push(&path, (Visit){used});
             continue;
         }
-        bool is_initializer = method->role == ROLE_STATIC_INITIALIZER || method->role == ROLE_INSTANCE_INITIALIZER;
+        bool is_initializer =
+            method->role == ROLE_STATIC_INITIALIZER || method->role == ROLE_INSTANCE_INITIALIZER;
         if (is_initializer) list_add(c, &c->initializers, method);
         path.count--;
     }

@@ -57,18 +57,18 @@ typedef struct Checker {
     struct Member *literals; // 1 + the index of each string constant
     struct Member *imported; // by path
     struct Member *implicit; // by name, the implicit classes that may declare it
-    Types types;      // by class id
+    Types types;             // by class id
     Types instantiated;
-    Methods reached;  // by function id
+    Methods reached; // by function id
     Methods selectors;
-    Methods initializers; // in the order in which they run
-    Methods roots;        // initializers that have no place in that order yet
+    Methods initializers;     // in the order in which they run
+    Methods roots;            // initializers that have no place in that order yet
     LIST(Field *) parameters; // the constants and top-level fields that can be set from outside
     Types files;
     LIST(Local *) reads; // every use of a variable, from which patterns learn what they depend on
     uint32_t checked;    // of `reached`
-    int inlining; // how many constructors wait for one that they call
-    int linking; // how many classes wait for their superclass
+    int inlining;        // how many constructors wait for one that they call
+    int linking;         // how many classes wait for their superclass
     int local_writes, calls, producer_uses; // counted, so that a pass can tell whether a part has any
 } Checker;
 
@@ -78,7 +78,8 @@ void *list_grow(Checker *c, void *at, uint32_t *capacity, size_t size);
 #define list_add(c, list, ...)                                                                               \
     do {                                                                                                     \
         __typeof__(*(list)->at) added_ = (__VA_ARGS__);                                                      \
-        if ((list)->count == (list)->capacity) (list)->at = list_grow(c, (list)->at, &(list)->capacity, sizeof added_); \
+        if ((list)->count == (list)->capacity)                                                               \
+            (list)->at = list_grow(c, (list)->at, &(list)->capacity, sizeof added_);                         \
         (list)->at[(list)->count++] = added_;                                                                \
     } while (0)
 
@@ -101,7 +102,7 @@ void check_class_now(Checker *c, Type *type);
 Tree *error_at(Checker *c, Pos pos, const char *format, ...) __attribute__((format(printf, 3, 4)));
 // For what is missing: it is listed once, at its first place.
 Tree *error_once(Checker *c, Pos pos, const char *format, ...) __attribute__((format(printf, 3, 4)));
-Name name_of(Checker *c, const char *text);
+Name named(Checker *c, const char *text);
 Name name_format(Checker *c, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 // types.c
@@ -115,8 +116,12 @@ bool is_subtype(Checker *c, Type *type, Type *super);
 bool is_node(Checker *c, Type *type);
 // Whether one object could have both types.
 bool may_overlap(Checker *c, Type *a, Type *b);
-static inline bool is_numeric(const Type *type) { return type->kind >= KIND_BYTE && type->kind <= KIND_DOUBLE; }
-static inline bool is_integral(const Type *type) { return type->kind >= KIND_BYTE && type->kind <= KIND_LONG; }
+static inline bool is_numeric(const Type *type) {
+    return type->kind >= KIND_BYTE && type->kind <= KIND_DOUBLE;
+}
+static inline bool is_integral(const Type *type) {
+    return type->kind >= KIND_BYTE && type->kind <= KIND_LONG;
+}
 #define PRIMITIVE(c, kind) ((c)->primitives[KIND_##kind])
 
 // lookup.c: types by name.
@@ -211,7 +216,13 @@ Tree *search(Checker *c, int opcode, Tree *node, Tree *from, Tree *cursor, int32
 
 // convert.c
 
-enum { COST_NARROWING = 1, COST_BOXING = 100, COST_CONVERTER = 200, COST_VARARGS = 10000, NO_CONVERSION = -1 };
+enum {
+    COST_NARROWING = 1,
+    COST_BOXING = 100,
+    COST_CONVERTER = 200,
+    COST_VARARGS = 10000,
+    NO_CONVERSION = -1
+};
 // 0 for widening alone.
 int conversion_cost(Checker *c, Type *from, Type *to);
 // As in an assignment; reports a mismatch.
@@ -227,11 +238,11 @@ Type *common_type(Checker *c, Type *a, Type *b);
 // names.c
 
 Local *declare_local(Checker *c, Name name, Type *type, Pos pos);
-void bind(Checker *c, Name name, Local *local, Type *type);
+void add_binding(Checker *c, Name name, Local *local, Type *type);
 Local *find_local(Checker *c, Name name);
 Tree *use_local(Checker *c, Local *local);
 // The instance of an enclosing class, or null if the code has none.
-Tree *instance_of(Checker *c, Type *type);
+Tree *enclosing_instance(Checker *c, Type *type);
 // A field, or the accessors that stand for one. Null if there is neither.
 Tree *find_property(Checker *c, Tree *object, Name name, bool by_accessors);
 Tree *find_variable(Checker *c, Name name);
@@ -280,7 +291,8 @@ typedef struct {
 } Construction;
 
 // With `keeps_locals`, variables among the arguments are known not to change before the object is made.
-bool prepare_construction(Checker *c, Type *type, Trees arguments, bool keeps_locals, Construction *construction);
+bool prepare_construction(Checker *c, Type *type, Trees arguments, bool keeps_locals,
+                          Construction *construction);
 Tree *store_fields(Checker *c, const Construction *construction, Tree *object);
 Tree *finish_construction(Checker *c, Construction *construction);
 Tree *construct(Checker *c, Type *type, Trees arguments);
@@ -349,8 +361,8 @@ typedef struct {
 typedef struct {
     Tree *generator;
     Tree *in, *out;
-    Tree *value;  // that a query gives
-    Trees nodes;  // those that are not context
+    Tree *value; // that a query gives
+    Trees nodes; // those that are not context
     LIST(MatchedEdge) edges;
     bool is_one_node;
 } Match;

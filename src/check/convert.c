@@ -3,7 +3,8 @@
 
 #include "check/checker.h"
 
-static const char *const WRAPPERS[KIND_REF] = {"", "Boolean", "Byte", "Short", "Character", "Integer", "Long", "Float", "Double"};
+static const char *const WRAPPERS[KIND_REF] = {"",        "Boolean", "Byte",  "Short", "Character",
+                                               "Integer", "Long",    "Float", "Double"};
 
 static Type *wrapped_type(Checker *c, const Type *type) {
     for (Kind kind = KIND_BOOLEAN; type->package && kind < KIND_REF; kind++)
@@ -12,28 +13,37 @@ static Type *wrapped_type(Checker *c, const Type *type) {
 }
 
 static bool widens(const Type *from, const Type *to) {
-    return from == to || (is_numeric(from) && is_numeric(to) && from->kind < to->kind && to->kind != KIND_CHAR);
+    return from == to ||
+           (is_numeric(from) && is_numeric(to) && from->kind < to->kind && to->kind != KIND_CHAR);
 }
 
 // A function toT(S) that the code can see, the nearest S first.
 static Method *find_converter(Checker *c, Type *from, Type *to) {
-    if (!to->declaration || from == c->null || !c->body || to == c->object || to == c->string || to == c->node) return NULL;
+    if (!to->declaration || from == c->null || !c->body || to == c->object || to == c->string ||
+        to == c->node)
+        return NULL;
     Methods candidates = visible_methods(c, name_format(c, "to%s", to->name));
     Method *best = NULL;
     for (uint32_t i = 0; i < candidates.count; i++) {
         Method *method = candidates.at[i];
-        if (!(method->flags & MOD_STATIC) || method->parameters.count != 1 || !is_subtype(c, method->result, to)) continue;
+        if (!(method->flags & MOD_STATIC) || method->parameters.count != 1 ||
+            !is_subtype(c, method->result, to))
+            continue;
         Type *source = method->parameters.at[0];
-        if ((widens(from, source) || is_subtype(c, from, source)) && (!best || is_subtype(c, source, best->parameters.at[0]))) best = method;
+        if ((widens(from, source) || is_subtype(c, from, source)) &&
+            (!best || is_subtype(c, source, best->parameters.at[0])))
+            best = method;
     }
     return best;
 }
 
 int conversion_cost(Checker *c, Type *from, Type *to) {
-    if (widens(from, to) || is_subtype(c, from, to)) return from->kind == KIND_VOID && to != c->error ? NO_CONVERSION : 0;
+    if (widens(from, to) || is_subtype(c, from, to))
+        return from->kind == KIND_VOID && to != c->error ? NO_CONVERSION : 0;
     if (from->kind == KIND_VOID || to->kind == KIND_VOID) return NO_CONVERSION;
     if (from->kind == KIND_DOUBLE && to->kind == KIND_FLOAT) return COST_NARROWING;
-    if (from->kind != KIND_REF && to->kind == KIND_REF && !is_node(c, to) && is_subtype(c, builtin(c, WRAPPERS[from->kind]), to))
+    if (from->kind != KIND_REF && to->kind == KIND_REF && !is_node(c, to) &&
+        is_subtype(c, builtin(c, WRAPPERS[from->kind]), to))
         return COST_BOXING;
     if (wrapped_type(c, from) && to->kind != KIND_REF) {
         int cost = conversion_cost(c, wrapped_type(c, from), to);
@@ -45,13 +55,20 @@ int conversion_cost(Checker *c, Type *from, Type *to) {
 static Value fold(Value value, Kind from, Kind to) {
     bool is_real = from >= KIND_FLOAT;
     double real = from == KIND_FLOAT ? value.f : value.d;
-    int64_t whole = from == KIND_LONG ? value.l : !is_real ? value.i : to == KIND_LONG ? truncate_to_long(real) : truncate_to_int(real);
+    int64_t whole = from == KIND_LONG ? value.l
+                    : !is_real        ? value.i
+                    : to == KIND_LONG ? truncate_to_long(real)
+                                      : truncate_to_int(real);
     Value result = {.l = 0};
     switch (to) {
     case KIND_FLOAT: result.f = is_real ? (float)real : (float)whole; break;
     case KIND_DOUBLE: result.d = is_real ? real : (double)whole; break;
     case KIND_LONG: result.l = whole; break;
-    default: result.i = to == KIND_BYTE ? (int8_t)whole : to == KIND_SHORT ? (int16_t)whole : to == KIND_CHAR ? (uint16_t)whole : (int32_t)whole;
+    default:
+        result.i = to == KIND_BYTE    ? (int8_t)whole
+                   : to == KIND_SHORT ? (int16_t)whole
+                   : to == KIND_CHAR  ? (uint16_t)whole
+                                      : (int32_t)whole;
     }
     return result;
 }
@@ -64,24 +81,31 @@ Tree *convert_number(Checker *c, Tree *value, Type *to) {
     Type *from = value->type;
     if (from == to) return value;
     if (value->kind == TREE_CONSTANT) return constant(c, to, fold(value->value, from->kind, to->kind));
-    int row = from->kind > KIND_INT ? (int)from->kind - KIND_INT : 0, column = to->kind > KIND_INT ? (int)to->kind - KIND_INT : 0;
-    if (row != column) value = operation(c, opcodes[row][column], c->primitives[KIND_INT + column], value, NULL);
+    int row = from->kind > KIND_INT ? (int)from->kind - KIND_INT : 0,
+        column = to->kind > KIND_INT ? (int)to->kind - KIND_INT : 0;
+    if (row != column)
+        value = operation(c, opcodes[row][column], c->primitives[KIND_INT + column], value, NULL);
     if (to->kind >= KIND_INT || widens(from, to)) return retyped(c, value, to);
     return operation(c, DO_I_TO_BYTE + (int)to->kind - KIND_BYTE, to, value, NULL);
 }
 
 Tree *unboxed(Checker *c, Tree *value) {
     Type *primitive = wrapped_type(c, value->type);
-    return primitive ? call_method(c, value, name_format(c, "%sValue", primitive->name), NO_ARGUMENTS) : value;
+    return primitive ? call_method(c, value, name_format(c, "%sValue", primitive->name), NO_ARGUMENTS)
+                     : value;
 }
 
 static Tree *report_mismatch(Checker *c, const Tree *value, const Type *to) {
     const Type *from = value->type;
-    if (from->kind == KIND_VOID) return error_at(c, value->pos, "this has no value, but %s is needed", to->name);
+    if (from->kind == KIND_VOID)
+        return error_at(c, value->pos, "this has no value, but %s is needed", to->name);
     if (is_numeric(from) && is_numeric(to))
-        return error_at(c, value->pos, "%s does not fit into %s without loss: write `(%s)` before the value to cut it", from->name, to->name, to->name);
+        return error_at(c, value->pos,
+                        "%s does not fit into %s without loss: write `(%s)` before the value to cut it",
+                        from->name, to->name, to->name);
     if (from->kind == KIND_REF && to->kind == KIND_REF && is_subtype(c, (Type *)to, (Type *)from))
-        return error_at(c, value->pos, "this is known only to be %s: write `(%s)` before it", from->name, to->name);
+        return error_at(c, value->pos, "this is known only to be %s: write `(%s)` before it", from->name,
+                        to->name);
     return error_at(c, value->pos, "%s is needed here, but this is %s", to->name, from->name);
 }
 
@@ -89,11 +113,14 @@ Tree *convert(Checker *c, Tree *value, Type *to) {
     Type *from = value->type;
     if (from == c->error || to == c->error) return zero_of(c, c->error);
     if (from == to && from->kind != KIND_VOID) return value;
-    bool is_constant = value->kind == TREE_CONSTANT || (value->kind == TREE_FIELD && value->field->flags & MOD_CONST);
-    if (is_constant && is_integral(from) && from->kind <= KIND_INT && is_integral(to)) return convert_number(c, value, to);
+    bool is_constant =
+        value->kind == TREE_CONSTANT || (value->kind == TREE_FIELD && value->field->flags & MOD_CONST);
+    if (is_constant && is_integral(from) && from->kind <= KIND_INT && is_integral(to))
+        return convert_number(c, value, to);
     int cost = conversion_cost(c, from, to);
     if (cost == NO_CONVERSION) return report_mismatch(c, value, to);
-    if (cost == COST_CONVERTER) return retyped(c, call(c, find_converter(c, from, to), NULL, TREES(c, value)), to);
+    if (cost == COST_CONVERTER)
+        return retyped(c, call(c, find_converter(c, from, to), NULL, TREES(c, value)), to);
     if (to->kind != KIND_REF) return convert_number(c, unboxed(c, value), to);
     if (from->kind != KIND_REF) value = call_builtin(c, WRAPPERS[from->kind], "valueOf", TREES(c, value));
     return retyped(c, value, to);
@@ -107,9 +134,11 @@ Tree *cast(Checker *c, Tree *value, Type *to) {
         if (!wrapped_type(c, from)) value = cast(c, value, builtin(c, WRAPPERS[to->kind]));
         return is_error(c, value) ? value : cast(c, unboxed(c, value), to);
     }
-    if (from->kind != KIND_REF || !may_overlap(c, from, to)) return error_at(c, c->pos, "%s can never be %s", from->name, to->name);
+    if (from->kind != KIND_REF || !may_overlap(c, from, to))
+        return error_at(c, c->pos, "%s can never be %s", from->name, to->name);
     Tree *checked = temporary(c, to);
-    return SEQUENCE(c, assign(c, checked, value), instruction(c, DO_CHECK_CAST, checked, NULL, NULL, (int32_t)to->class.id, 0), checked);
+    return SEQUENCE(c, assign(c, checked, value),
+                    instruction(c, DO_CHECK_CAST, checked, NULL, NULL, (int32_t)to->class.id, 0), checked);
 }
 
 Type *promoted(Checker *c, Type *a, Type *b) {
@@ -120,13 +149,15 @@ Type *promoted(Checker *c, Type *a, Type *b) {
 Tree *as_string(Checker *c, Tree *value) {
     if (value->type == c->string || is_error(c, value)) return value;
     if (value->type->kind == KIND_VOID) return report_mismatch(c, value, c->string);
-    return call_builtin(c, "String", "valueOf", TREES(c, value->type->kind == KIND_REF ? retyped(c, value, c->object) : value));
+    return call_builtin(c, "String", "valueOf",
+                        TREES(c, value->type->kind == KIND_REF ? retyped(c, value, c->object) : value));
 }
 
 Type *common_type(Checker *c, Type *a, Type *b) {
     if (a == b || b == c->error) return b;
     if (a == c->error) return a;
-    Type *left = wrapped_type(c, a) ? wrapped_type(c, a) : a, *right = wrapped_type(c, b) ? wrapped_type(c, b) : b;
+    Type *left = wrapped_type(c, a) ? wrapped_type(c, a) : a,
+         *right = wrapped_type(c, b) ? wrapped_type(c, b) : b;
     if (left == right) return left;
     if (is_numeric(left) && is_numeric(right)) return promoted(c, left, right);
     if (a->kind != KIND_REF || b->kind != KIND_REF) return c->object;

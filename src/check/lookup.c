@@ -60,11 +60,13 @@ static size_t common_prefix(const char *a, const char *b) {
 // long as the first two parts agree. Without a package the shapes and turtle commands come first.
 static Type *find_builtin(Checker *c, const char *package, const char *name) {
     size_t best = SIZE_MAX, best_score = 0;
-    for (size_t i = prelude_index(name); i < prelude_class_count && !strcmp(prelude_classes[i].name, name); i++) {
+    for (size_t i = prelude_index(name); i < prelude_class_count && !strcmp(prelude_classes[i].name, name);
+         i++) {
         const char *home = prelude_classes[i].package, *dot = strchr(home, '.');
         size_t root = dot ? (size_t)(dot + 1 - home) + strcspn(dot + 1, ".") : strlen(home);
         size_t score = package ? common_prefix(home, package) + !strcmp(home, package)
-                               : 1u + (strstr(home, ".imp3d") || strstr(home, ".turtle") || strstr(home, ".rgg") || !strcmp(home, "java.lang"));
+                               : 1u + (strstr(home, ".imp3d") || strstr(home, ".turtle") ||
+                                       strstr(home, ".rgg") || !strcmp(home, "java.lang"));
         if (score > best_score && (!package || score >= root)) best = i, best_score = score;
     }
     return best == SIZE_MAX ? NULL : load_builtin(c, best);
@@ -95,8 +97,9 @@ static Type *lambda_interface(Checker *c, Name name) {
     Member *known = add_member(c, &c->lambdas, name);
     if (known->type) return known->type;
     bool has_parameter = strcmp(parameter, "void") != 0;
-    const char *text = arena_format(arena_of(c), "interface %s { %s%s evaluate%c%s(%s%s); }", name, result, *at ? "*" : "",
-                                    result[0] & ~0x20, result + 1, has_parameter ? parameter : "", has_parameter ? " x" : "");
+    const char *text = arena_format(arena_of(c), "interface %s { %s%s evaluate%c%s(%s%s); }", name, result,
+                                    *at ? "*" : "", result[0] & ~0x20, result + 1,
+                                    has_parameter ? parameter : "", has_parameter ? " x" : "");
     return known->type = parse_builtin(c, "lambda.xl", text, strlen(text), 1);
 }
 
@@ -105,7 +108,8 @@ Type *member_class(Checker *c, Type *type, Name name) {
     if (member && member->type) return member->type;
     link_type(c, type);
     Type *found = type->super ? member_class(c, type->super, name) : NULL;
-    for (uint32_t i = 0; i < type->interfaces.count && !found; i++) found = member_class(c, type->interfaces.at[i], name);
+    for (uint32_t i = 0; i < type->interfaces.count && !found; i++)
+        found = member_class(c, type->interfaces.at[i], name);
     return found;
 }
 
@@ -117,8 +121,10 @@ static Name before_last_part(Checker *c, const char *path) {
 
 // A path as an import has it: from a top-level class or a package.
 static Type *find_absolute(Checker *c, Name path) {
-    Name name = name_of(c, last_part(path));
-    if (name == path) return find_member(c->globals, name) ? find_member(c->globals, name)->type : find_builtin(c, NULL, name);
+    Name name = named(c, last_part(path));
+    if (name == path)
+        return find_member(c->globals, name) ? find_member(c->globals, name)->type
+                                             : find_builtin(c, NULL, name);
     Name prefix = before_last_part(c, path);
     Type *outer = find_absolute(c, prefix), *found = outer ? member_class(c, outer, name) : NULL;
     if (!found) found = find_builtin(c, prefix, name);
@@ -131,18 +137,21 @@ static Type *find_absolute(Checker *c, Name path) {
 // The class that an import names, or whose members it names. Null for a package and for what we lack.
 static Type *imported_class(Checker *c, Ast *import) {
     bool names_member = import->flags & MOD_STATIC && !(import->flags & IS_ON_DEMAND);
-    Member *known = add_member(c, &c->imported, names_member ? before_last_part(c, import->name) : import->name);
+    Member *known =
+        add_member(c, &c->imported, names_member ? before_last_part(c, import->name) : import->name);
     if (!known->index++) known->type = find_absolute(c, known->name);
     return known->type;
 }
 
 static Type *find_imported(Checker *c, Unit *unit, Name name) {
-    list_each(import, unit->imports) {
-        Type *found = import->flags & IS_ON_DEMAND || strcmp(last_part(import->name), name) != 0 ? NULL : find_absolute(c, import->name);
+    list_each (import, unit->imports) {
+        Type *found = import->flags & IS_ON_DEMAND || strcmp(last_part(import->name), name) != 0
+                          ? NULL
+                          : find_absolute(c, import->name);
         if (found) return found;
     }
     if (find_member(c->globals, name)) return find_member(c->globals, name)->type;
-    list_each(import, unit->imports) {
+    list_each (import, unit->imports) {
         Type *outer = import->flags & IS_ON_DEMAND ? imported_class(c, import) : NULL;
         Type *found = outer ? member_class(c, outer, name) : NULL;
         if (found) return found;
@@ -168,12 +177,13 @@ Type *find_type(Checker *c, Type *from, Binding *scope, Name name) {
 Type *find_dotted_type(Checker *c, Type *from, Binding *scope, Name path) {
     if (last_part(path) == path) return find_type(c, from, scope, path);
     Type *outer = find_dotted_type(c, from, scope, before_last_part(c, path));
-    Type *found = outer ? member_class(c, outer, name_of(c, last_part(path))) : NULL;
+    Type *found = outer ? member_class(c, outer, named(c, last_part(path))) : NULL;
     return found ? found : find_absolute(c, path);
 }
 
 void report_missing_type(Checker *c, Type *from, Pos pos, Name name, bool is_module) {
-    list_each(import, from->unit->imports) if (!strcmp(last_part(import->name), name)) name = import->name;
+    list_each (import, from->unit->imports)
+        if (!strcmp(last_part(import->name), name)) name = import->name;
     if (last_part(name) != name) {
         error_once(c, pos, "the class %s is not part of Xylem's library", name);
         return;
@@ -183,7 +193,8 @@ void report_missing_type(Checker *c, Type *from, Pos pos, Name name, bool is_mod
         Type *type = c->types.at[id];
         if (type->class.is_builtin) continue;
         if (type->name == name && type->outer && !type->is_local) {
-            error_once(c, pos, "%s is declared in %s: add `import %s.*;`", name, type->outer->name, type->outer->name);
+            error_once(c, pos, "%s is declared in %s: add `import %s.*;`", name, type->outer->name,
+                       type->outer->name);
             return;
         }
         if (!type->is_file) suggest(&suggestion, type->name);
@@ -203,14 +214,18 @@ Type *resolve_type(Checker *c, Type *from, Binding *scope, Ast *ast) {
     if (!type) type = find_dotted_type(c, from, scope, ast->name);
     if (!type) report_missing_type(c, from, ast->pos, ast->name, false);
     if (!type) return c->error;
-    if (type->kind == KIND_VOID && ast->dimensions) return error_at(c, ast->pos, "there is no array of void")->type;
+    if (type->kind == KIND_VOID && ast->dimensions)
+        return error_at(c, ast->pos, "there is no array of void")->type;
     for (int i = 0; i < ast->dimensions; i++) type = array_of(c, type);
     return type;
 }
 
 Type *check_type(Checker *c, Ast *type) { return resolve_type(c, c->body->type, c->body->scope, type); }
 
-static bool is_word_byte(char byte) { return byte == '_' || byte == '$' || (byte >= '0' && byte <= '9') || ((byte | 32) >= 'a' && (byte | 32) <= 'z'); }
+static bool is_word_byte(char byte) {
+    return byte == '_' || byte == '$' || (byte >= '0' && byte <= '9') ||
+           ((byte | 32) >= 'a' && (byte | 32) <= 'z');
+}
 
 static bool mentions(const PreludeClass *entry, const char *name) {
     size_t length = strlen(name);
@@ -225,14 +240,16 @@ Types implicit_classes(Checker *c, Name name) {
     // Without a name, all of them. Operators are spelt with or without a blank.
     const char *word = !name ? NULL : !strncmp(name, "operator", 8) ? "operator" : name;
     for (size_t i = 0; i < prelude_class_count; i++)
-        if (prelude_classes[i].is_implicit && (!word || mentions(&prelude_classes[i], word))) list_add(c, &known->declarers, load_builtin(c, i));
+        if (prelude_classes[i].is_implicit && (!word || mentions(&prelude_classes[i], word)))
+            list_add(c, &known->declarers, load_builtin(c, i));
     return known->declarers;
 }
 
 Types static_sources(Checker *c, Unit *unit, Name name) {
     Types sources = {0};
-    list_each(import, unit->imports) {
-        bool fits = import->flags & MOD_STATIC && (!name || import->flags & IS_ON_DEMAND || !strcmp(last_part(import->name), name));
+    list_each (import, unit->imports) {
+        bool fits = import->flags & MOD_STATIC &&
+                    (!name || import->flags & IS_ON_DEMAND || !strcmp(last_part(import->name), name));
         if (fits && imported_class(c, import)) list_add(c, &sources, imported_class(c, import));
     }
     Types implicit = implicit_classes(c, name);

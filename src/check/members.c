@@ -7,28 +7,33 @@
 enum { MAX_OBJECT_SIZE = 16000, MAX_PARAMETERS = 250 };
 
 Ast *find_note(Ast *declaration, const char *name) {
-    list_each(note, declaration ? declaration->notes : NULL) if (!strcmp(note->name, name)) return note;
+    list_each (note, declaration ? declaration->notes : NULL)
+        if (!strcmp(note->name, name)) return note;
     return NULL;
 }
 
 Method *new_method(Checker *c, Type *owner, Name name, Role role, Ast *declaration, uint32_t flags) {
     Method *method = arena_new(arena_of(c), Method);
-    *method = (Method){.name = name, .role = role, .owner = owner, .declaration = declaration, .flags = flags};
+    *method =
+        (Method){.name = name, .role = role, .owner = owner, .declaration = declaration, .flags = flags};
     return method;
 }
 
 static void add_method(Checker *c, Type *owner, Name name, Role role, Ast *declaration, uint32_t flags) {
-    Method *method = new_method(c, owner, name, role, declaration, flags), **last = &add_member(c, &owner->members, name)->methods;
+    Method *method = new_method(c, owner, name, role, declaration, flags),
+           **last = &add_member(c, &owner->members, name)->methods;
     while (*last) last = &(*last)->overload;
     *last = method;
     list_add(c, &owner->methods, method);
 }
 
 static Method *add_initializer(Checker *c, Type *owner, Role role, Ast *declaration, Field *field) {
-    Method *method = new_method(c, owner, field ? field->name : name_of(c, "static"), role, declaration, MOD_STATIC);
+    Method *method =
+        new_method(c, owner, field ? field->name : named(c, "static"), role, declaration, MOD_STATIC);
     method->field = field;
     // A block may rely on everything above it, in ways that its own reads do not show.
-    for (uint32_t i = 0; !field && i < owner->initializers.count; i++) list_add(c, &method->uses, owner->initializers.at[i]);
+    for (uint32_t i = 0; !field && i < owner->initializers.count; i++)
+        list_add(c, &method->uses, owner->initializers.at[i]);
     list_add(c, &owner->initializers, method);
     return method;
 }
@@ -42,14 +47,17 @@ Field *add_field(Checker *c, Type *owner, Name name, Ast *declaration, Type *typ
     } else {
         Kind kind = type ? type->kind : KIND_REF;
         for (Kind wide = KIND_LONG; !type && wide <= KIND_DOUBLE; wide++)
-            if (declaration->type->name == c->primitives[wide]->name && !declaration->type->dimensions) kind = wide;
+            if (declaration->type->name == c->primitives[wide]->name && !declaration->type->dimensions)
+                kind = wide;
         field->offset = owner->class.size;
         owner->class.size += field_size(kind);
-        if (owner->class.size > MAX_OBJECT_SIZE) error_once(c, owner->declaration->pos, "%s has too many fields", owner->name);
+        if (owner->class.size > MAX_OBJECT_SIZE)
+            error_once(c, owner->declaration->pos, "%s has too many fields", owner->name);
     }
     if (name[0] == '$' && !declaration) return field;
     Member *member = add_member(c, &owner->members, name);
-    if (member->field && declaration) error_at(c, declaration->pos, "%s already has a field %s", owner->name, name);
+    if (member->field && declaration)
+        error_at(c, declaration->pos, "%s already has a field %s", owner->name, name);
     member->field = field;
     return field;
 }
@@ -73,28 +81,35 @@ static void declare_field(Checker *c, Type *type, Ast *variable) {
 static void declare_module(Checker *c, Type *type) {
     Ast *module = type->declaration;
     Pattern pattern = {0};
-    list_each(parameter, module->params) {
-        if (!(parameter->flags & IS_INHERITED) && !parameter->right) add_field(c, type, parameter->name, parameter, NULL, MOD_PUBLIC);
+    list_each (parameter, module->params) {
+        if (!(parameter->flags & IS_INHERITED) && !parameter->right)
+            add_field(c, type, parameter->name, parameter, NULL, MOD_PUBLIC);
         list_add(c, &pattern.positions, parameter);
     }
     list_add(c, &type->patterns, pattern);
-    add_method(c, type, name_of(c, "<init>"), ROLE_MODULE_CONSTRUCTOR, module, MOD_PUBLIC);
-    if (module->then) add_method(c, type, name_of(c, "$instantiate"), ROLE_INSTANTIATION, module, 0);
+    add_method(c, type, named(c, "<init>"), ROLE_MODULE_CONSTRUCTOR, module, MOD_PUBLIC);
+    if (module->then) add_method(c, type, named(c, "$instantiate"), ROLE_INSTANTIATION, module, 0);
 }
 
 static void declare_member(Checker *c, Type *type, Ast *member) {
     uint32_t flags = member->flags;
     switch (member->kind) {
     case AST_VARIABLE: declare_field(c, type, member); break;
-    case AST_LOCALS: list_each(variable, member->body) declare_field(c, type, variable); break;
+    case AST_LOCALS:
+        list_each (variable, member->body) declare_field(c, type, variable);
+        break;
     case AST_CONSTRUCTOR:
-        if (member->name != type->name) error_at(c, member->pos, "the method %s lacks its result type: write `void %s(...)`", member->name, member->name);
-        add_method(c, type, name_of(c, "<init>"), ROLE_CONSTRUCTOR, member, flags);
+        if (member->name != type->name)
+            error_at(c, member->pos, "the method %s lacks its result type: write `void %s(...)`",
+                     member->name, member->name);
+        add_method(c, type, named(c, "<init>"), ROLE_CONSTRUCTOR, member, flags);
         break;
     case AST_METHOD:
-        if (flags & MOD_NATIVE && !type->class.is_builtin) error_at(c, member->pos, "a model cannot have native methods");
+        if (flags & MOD_NATIVE && !type->class.is_builtin)
+            error_at(c, member->pos, "a model cannot have native methods");
         if (!member->body && !(flags & MOD_NATIVE)) flags |= MOD_ABSTRACT;
-        add_method(c, type, member->name, ROLE_METHOD, member, member->body ? flags & ~(uint32_t)MOD_ABSTRACT : flags);
+        add_method(c, type, member->name, ROLE_METHOD, member,
+                   member->body ? flags & ~(uint32_t)MOD_ABSTRACT : flags);
         break;
     case AST_INITIALIZER:
         if (flags & MOD_STATIC) add_initializer(c, type, ROLE_STATIC_INITIALIZER, member, NULL);
@@ -104,11 +119,11 @@ static void declare_member(Checker *c, Type *type, Ast *member) {
 }
 
 static void add_default_constructor(Checker *c, Type *type) {
-    Member *constructors = find_member(type->members, name_of(c, "<init>"));
+    Member *constructors = find_member(type->members, named(c, "<init>"));
     for (Method *method = constructors ? constructors->methods : NULL; method; method = method->overload)
         if (!method->declaration->params) return;
     if (!type->class.is_interface && (!constructors || type->class.is_node))
-        add_method(c, type, name_of(c, "<init>"), ROLE_DEFAULT_CONSTRUCTOR, type->declaration, MOD_PUBLIC);
+        add_method(c, type, named(c, "<init>"), ROLE_DEFAULT_CONSTRUCTOR, type->declaration, MOD_PUBLIC);
 }
 
 void declare_members(Checker *c, Type *type) {
@@ -120,18 +135,20 @@ void declare_members(Checker *c, Type *type) {
     if (!declaration) return;
     type->class.size = type == c->node ? sizeof(Links) : type->super ? type->super->class.size : 0;
     if (declaration->kind == AST_MODULE) declare_module(c, type);
-    list_each(member, declaration->body) declare_member(c, type, member);
+    list_each (member, declaration->body) declare_member(c, type, member);
     if (declaration->kind != AST_NEW) add_default_constructor(c, type);
-    list_each(note, type->class.is_builtin ? declaration->notes : NULL) {
+    list_each (note, type->class.is_builtin ? declaration->notes : NULL) {
         Pattern pattern = {0};
-        list_each(name, note->args) list_add(c, &pattern.positions, name);
+        list_each (name, note->args) list_add(c, &pattern.positions, name);
         if (!strcmp(note->name, "Pattern")) list_add(c, &type->patterns, pattern);
     }
-    bool is_inner = declaration->kind == AST_CLASS && !(declaration->flags & (MOD_STATIC | IS_INTERFACE)) && type->outer &&
-                    !type->outer->is_file && !type->outer->class.is_interface && !type->class.is_builtin && !type->is_local;
-    if (is_inner || type->has_outer) type->outer_instance = add_field(c, type, name_of(c, "$outer"), NULL, type->outer, MOD_FINAL);
+    bool is_inner = declaration->kind == AST_CLASS && !(declaration->flags & (MOD_STATIC | IS_INTERFACE)) &&
+                    type->outer && !type->outer->is_file && !type->outer->class.is_interface &&
+                    !type->class.is_builtin && !type->is_local;
+    if (is_inner || type->has_outer)
+        type->outer_instance = add_field(c, type, named(c, "$outer"), NULL, type->outer, MOD_FINAL);
     if (!type->is_file) return;
-    Field *instance = type->instance = add_field(c, type, name_of(c, "INSTANCE"), NULL, type, MOD_STATIC);
+    Field *instance = type->instance = add_field(c, type, named(c, "INSTANCE"), NULL, type, MOD_STATIC);
     instance->initializer = add_initializer(c, type, ROLE_INSTANCE_INITIALIZER, declaration, instance);
 }
 
@@ -140,7 +157,8 @@ Field *find_field(Checker *c, Type *type, Name name) {
     Member *member = find_member(type->members, name);
     Field *field = member ? member->field : NULL;
     if (!field && type->super) field = find_field(c, type->super, name);
-    for (uint32_t i = 0; i < type->interfaces.count && !field; i++) field = find_field(c, type->interfaces.at[i], name);
+    for (uint32_t i = 0; i < type->interfaces.count && !field; i++)
+        field = find_field(c, type->interfaces.at[i], name);
     return field;
 }
 
@@ -159,24 +177,31 @@ static Type *inherited_parameter_type(Checker *c, Type *module, Ast *parameter) 
     if (module->is_incomplete) return c->error;
     Suggestion suggestion = {.wanted = parameter->name};
     suggest_members(c, &suggestion, module->super, false);
-    return error_at(c, parameter->pos, "%s has no field %s to inherit%s", module->super->name, parameter->name, hint(c, &suggestion))->type;
+    return error_at(c, parameter->pos, "%s has no field %s to inherit%s", module->super->name,
+                    parameter->name, hint(c, &suggestion))
+        ->type;
 }
 
 void resolve_signature(Checker *c, Method *method) {
     if (method->result) return;
     Ast *declaration = method->declaration;
     Type *owner = method->owner;
-    method->result = method->role == ROLE_METHOD ? resolve_type(c, owner, owner->scope, declaration->type) : PRIMITIVE(c, VOID);
-    list_each(parameter, method->role <= ROLE_MODULE_CONSTRUCTOR ? declaration->params : NULL) {
-        list_add(c, &method->parameters, parameter->flags & IS_INHERITED ? inherited_parameter_type(c, owner, parameter) : variable_type(c, owner, parameter));
+    method->result = method->role == ROLE_METHOD ? resolve_type(c, owner, owner->scope, declaration->type)
+                                                 : PRIMITIVE(c, VOID);
+    list_each (parameter, method->role <= ROLE_MODULE_CONSTRUCTOR ? declaration->params : NULL) {
+        list_add(c, &method->parameters,
+                 parameter->flags & IS_INHERITED ? inherited_parameter_type(c, owner, parameter)
+                                                 : variable_type(c, owner, parameter));
         method->flags |= parameter->flags & IS_VARARGS;
     }
-    if (method->parameters.count > MAX_PARAMETERS) error_at(c, declaration->pos, "there can be at most %d parameters", MAX_PARAMETERS);
+    if (method->parameters.count > MAX_PARAMETERS)
+        error_at(c, declaration->pos, "there can be at most %d parameters", MAX_PARAMETERS);
 }
 
 static bool same_parameters(const Method *a, const Method *b) {
     return a->parameters.count == b->parameters.count &&
-           (!a->parameters.count || !memcmp(a->parameters.at, b->parameters.at, a->parameters.count * sizeof(Type *)));
+           (!a->parameters.count ||
+            !memcmp(a->parameters.at, b->parameters.at, a->parameters.count * sizeof(Type *)));
 }
 
 void collect_methods(Checker *c, Type *type, Name name, Methods *found) {
@@ -190,8 +215,9 @@ void collect_methods(Checker *c, Type *type, Name name, Methods *found) {
     }
     if (name[0] == '<') return;
     if (type->super) collect_methods(c, type->super, name, found);
-    for (uint32_t i = 0; i < type->interfaces.count; i++) collect_methods(c, type->interfaces.at[i], name, found);
-    if (type->name != name_of(c, "Library") || !type->class.is_builtin) return;
+    for (uint32_t i = 0; i < type->interfaces.count; i++)
+        collect_methods(c, type->interfaces.at[i], name, found);
+    if (type->name != named(c, "Library") || !type->class.is_builtin) return;
     Types parts = implicit_classes(c, name);
     for (uint32_t i = 0; i < parts.count; i++)
         if (parts.at[i] != type) collect_methods(c, parts.at[i], name, found);
@@ -199,7 +225,8 @@ void collect_methods(Checker *c, Type *type, Name name, Methods *found) {
 
 static bool may_override(const Method *method, const Method *inherited) {
     return same_parameters(method, inherited) && !((method->flags | inherited->flags) & MOD_STATIC) &&
-           method->result->kind == inherited->result->kind && !((method->flags ^ inherited->flags) & IS_GENERATOR);
+           method->result->kind == inherited->result->kind &&
+           !((method->flags ^ inherited->flags) & IS_GENERATOR);
 }
 
 Method *find_override(Checker *c, Type *type, Method *method) {
@@ -208,7 +235,8 @@ Method *find_override(Checker *c, Type *type, Method *method) {
         Member *member = find_member(type->members, method->name);
         for (Method *own = member ? member->methods : NULL; own; own = own->overload) {
             resolve_signature(c, own);
-            if (may_override(own, method) && is_subtype(c, own->result, method->result)) return own->flags & MOD_ABSTRACT ? NULL : own;
+            if (may_override(own, method) && is_subtype(c, own->result, method->result))
+                return own->flags & MOD_ABSTRACT ? NULL : own;
         }
     }
     return NULL;
@@ -234,12 +262,15 @@ static void check_abstract_methods(Checker *c, Type *type, Type *super) {
         resolve_signature(c, method);
         if (find_override(c, type, method)) continue;
         if (super == type)
-            error_at(c, method->declaration->pos, "%s needs a body, unless %s is declared abstract", method->name, type->name);
+            error_at(c, method->declaration->pos, "%s needs a body, unless %s is declared abstract",
+                     method->name, type->name);
         else
-            error_at(c, type->declaration->pos, "%s must define %s %s of %s", type->name, method->result->name, describe_method(c, method), super->name);
+            error_at(c, type->declaration->pos, "%s must define %s %s of %s", type->name,
+                     method->result->name, describe_method(c, method), super->name);
     }
     if (super->super) check_abstract_methods(c, type, super->super);
-    for (uint32_t i = 0; i < super->interfaces.count; i++) check_abstract_methods(c, type, super->interfaces.at[i]);
+    for (uint32_t i = 0; i < super->interfaces.count; i++)
+        check_abstract_methods(c, type, super->interfaces.at[i]);
 }
 
 static void check_overriding(Checker *c, Method *method) {
@@ -247,12 +278,15 @@ static void check_overriding(Checker *c, Method *method) {
     for (Method *other = method->overload; other; other = other->overload) {
         resolve_signature(c, other);
         bool is_unknown = false;
-        for (uint32_t i = 0; i < other->parameters.count; i++) is_unknown |= other->parameters.at[i] == c->error;
-        if (same_parameters(method, other) && !is_unknown) error_at(c, other->declaration->pos, "%s is declared twice", describe_method(c, other));
+        for (uint32_t i = 0; i < other->parameters.count; i++)
+            is_unknown |= other->parameters.at[i] == c->error;
+        if (same_parameters(method, other) && !is_unknown)
+            error_at(c, other->declaration->pos, "%s is declared twice", describe_method(c, other));
     }
     for (Type *super = method->owner->super; super && method->name[0] != '<'; super = super->super) {
         Member *member = find_member(super->members, method->name);
-        for (Method *inherited = member ? member->methods : NULL; inherited; inherited = inherited->overload) {
+        for (Method *inherited = member ? member->methods : NULL; inherited;
+             inherited = inherited->overload) {
             resolve_signature(c, inherited);
             inherited->is_overridden |= may_override(method, inherited);
         }
@@ -261,5 +295,6 @@ static void check_overriding(Checker *c, Method *method) {
 
 void check_inheritance(Checker *c, Type *type) {
     for (uint32_t i = 0; i < type->methods.count; i++) check_overriding(c, type->methods.at[i]);
-    if (!(type->declaration->flags & (MOD_ABSTRACT | IS_INTERFACE)) && !type->is_incomplete) check_abstract_methods(c, type, type);
+    if (!(type->declaration->flags & (MOD_ABSTRACT | IS_INTERFACE)) && !type->is_incomplete)
+        check_abstract_methods(c, type, type);
 }

@@ -3,7 +3,7 @@
 
 #include "check/checker.h"
 
-void bind(Checker *c, Name name, Local *local, Type *type) {
+void add_binding(Checker *c, Name name, Local *local, Type *type) {
     c->body->scope = arena_copy(arena_of(c), &(Binding){name, local, type, c->body->scope}, sizeof(Binding));
 }
 
@@ -15,10 +15,11 @@ Local *find_local(Checker *c, Name name) {
 
 Local *declare_local(Checker *c, Name name, Type *type, Pos pos) {
     Local *earlier = find_local(c, name);
-    if (earlier && earlier->method == c->body->method && name[0] != '$') error_at(c, pos, "there is already a variable %s here: choose another name", name);
+    if (earlier && earlier->method == c->body->method && name[0] != '$')
+        error_at(c, pos, "there is already a variable %s here: choose another name", name);
     if (type->kind == KIND_VOID) type = error_at(c, pos, "a variable cannot be void")->type;
     Local *local = new_local(c, name, type);
-    bind(c, name, local, NULL);
+    add_binding(c, name, local, NULL);
     return local;
 }
 
@@ -26,15 +27,17 @@ Tree *use_local(Checker *c, Local *local) {
     list_add(c, &c->reads, local);
     if (local->method == c->body->method) return local_tree(c, local);
     Type *type = c->body->type;
-    if (!type->is_local || !c->body->self) return error_at(c, c->pos, "the variable %s cannot be reached from here", local->name);
+    if (!type->is_local || !c->body->self)
+        return error_at(c, c->pos, "the variable %s cannot be reached from here", local->name);
     Field *copy = NULL;
     for (uint32_t i = 0; i < type->fields.count; i++)
         if (type->fields.at[i]->captured == local) copy = type->fields.at[i];
-    if (!copy) (copy = add_field(c, type, name_of(c, "$captured"), NULL, local->type, MOD_FINAL))->captured = local;
+    if (!copy)
+        (copy = add_field(c, type, named(c, "$captured"), NULL, local->type, MOD_FINAL))->captured = local;
     return field_tree(c, local_tree(c, c->body->self), copy);
 }
 
-Tree *instance_of(Checker *c, Type *wanted) {
+Tree *enclosing_instance(Checker *c, Type *wanted) {
     Tree *instance = c->body->self ? local_tree(c, c->body->self) : NULL;
     for (Type *type = c->body->type; instance && !is_subtype(c, type, wanted); type = type->outer)
         instance = type->outer_instance ? field_tree(c, instance, type->outer_instance) : NULL;
@@ -44,7 +47,8 @@ Tree *instance_of(Checker *c, Type *wanted) {
 static Tree *static_tree(Checker *c, Field *field) {
     Ast *value = field->declaration ? field->declaration->init : NULL;
     // The model's own constants are never folded, since they can be set from outside.
-    if (field->owner->class.is_builtin && field->flags & MOD_FINAL && value && value->kind == AST_LITERAL && value->op != LITERAL_STRING)
+    if (field->owner->class.is_builtin && field->flags & MOD_FINAL && value && value->kind == AST_LITERAL &&
+        value->op != LITERAL_STRING)
         return convert(c, check_expression(c, value), field_type(c, field));
     reach_static(c, field);
     return field_tree(c, NULL, field);
@@ -53,23 +57,28 @@ static Tree *static_tree(Checker *c, Field *field) {
 // Private fields of the library are not the model's business, and must not take its names.
 static Field *accessible_field(Checker *c, Type *type, Name name) {
     Field *field = find_field(c, type, name);
-    bool is_hidden = field && field->flags & MOD_PRIVATE && field->owner->class.is_builtin && !c->body->type->class.is_builtin;
+    bool is_hidden = field && field->flags & MOD_PRIVATE && field->owner->class.is_builtin &&
+                     !c->body->type->class.is_builtin;
     return is_hidden ? NULL : field;
 }
 
 static Method *accessor(Checker *c, Type *type, const char *verb, Name name, Type *value) {
     Methods methods = {0};
-    collect_methods(c, type, name_format(c, "%s%c%s", verb, name[0] >= 'a' ? name[0] - 32 : name[0], name + 1), &methods);
+    collect_methods(
+        c, type, name_format(c, "%s%c%s", verb, name[0] >= 'a' ? name[0] - 32 : name[0], name + 1), &methods);
     return choose_overload(c, methods, value ? TREES(c, zero_of(c, value)) : NO_ARGUMENTS);
 }
 
 Tree *find_property(Checker *c, Tree *object, Name name, bool by_accessors) {
     Field *field = accessible_field(c, object->type, name);
-    if (field && field->flags & MOD_STATIC) return leaves_locals_alone(object) ? static_tree(c, field) : SEQUENCE(c, object, static_tree(c, field));
+    if (field && field->flags & MOD_STATIC)
+        return leaves_locals_alone(object) ? static_tree(c, field)
+                                           : SEQUENCE(c, object, static_tree(c, field));
     if (field) return field_tree(c, object, field);
     Method *getter = by_accessors ? accessor(c, object->type, "get", name, NULL) : NULL;
     if (!getter && by_accessors) getter = accessor(c, object->type, "is", name, NULL);
-    if (!getter || !getter->owner->class.is_builtin || getter->flags & (MOD_STATIC | IS_GENERATOR)) return NULL;
+    if (!getter || !getter->owner->class.is_builtin || getter->flags & (MOD_STATIC | IS_GENERATOR))
+        return NULL;
     Tree *tree = call(c, getter, object, NO_ARGUMENTS);
     if (tree->kind == TREE_CALL) tree->setter = accessor(c, object->type, "set", name, getter->result);
     return tree;
@@ -78,9 +87,11 @@ Tree *find_property(Checker *c, Tree *object, Name name, bool by_accessors) {
 static Tree *find_static(Checker *c, Type *type, Name name) {
     Field *field = accessible_field(c, type, name);
     if (field && field->flags & MOD_STATIC) return static_tree(c, field);
-    Types parts = type->class.is_builtin && !strcmp(type->name, "Library") ? implicit_classes(c, name) : (Types){0};
+    Types parts =
+        type->class.is_builtin && !strcmp(type->name, "Library") ? implicit_classes(c, name) : (Types){0};
     for (uint32_t i = 0; i < parts.count; i++)
-        if ((field = accessible_field(c, parts.at[i], name)) && field->flags & MOD_STATIC) return static_tree(c, field);
+        if ((field = accessible_field(c, parts.at[i], name)) && field->flags & MOD_STATIC)
+            return static_tree(c, field);
     return NULL;
 }
 
@@ -89,7 +100,8 @@ static Tree *find_bound(Checker *c, Binding *scope, const Type *type, Name name)
     for (; scope && scope != type->scope; scope = scope->outer) {
         if (!scope->local) continue;
         if (scope->name == name) return use_local(c, scope->local);
-        if (!scope->name && accessible_field(c, scope->local->type, name)) return find_property(c, use_local(c, scope->local), name, false);
+        if (!scope->name && accessible_field(c, scope->local->type, name))
+            return find_property(c, use_local(c, scope->local), name, false);
     }
     return NULL;
 }
@@ -103,7 +115,7 @@ Tree *find_variable(Checker *c, Name name) {
         Field *field = accessible_field(c, type, name);
         if (!field) continue;
         if (field->flags & MOD_STATIC) return static_tree(c, field);
-        Tree *instance = instance_of(c, type);
+        Tree *instance = enclosing_instance(c, type);
         if (instance) return field_tree(c, instance, field);
         if (!unreachable) unreachable = field;
     }
@@ -113,7 +125,10 @@ Tree *find_variable(Checker *c, Name name) {
         if (found) return found;
     }
     if (!unreachable || find_type(c, c->body->type, c->body->scope, name)) return NULL;
-    return error_at(c, c->pos, "%s belongs to the instance of %s, which this code does not see: declare it `static` or `const`", name, unreachable->owner->name);
+    return error_at(
+        c, c->pos,
+        "%s belongs to the instance of %s, which this code does not see: declare it `static` or `const`",
+        name, unreachable->owner->name);
 }
 
 static Name dotted_path(Checker *c, const Ast *ast) {
@@ -140,7 +155,8 @@ Type *as_qualifier(Checker *c, Ast *ast) {
     if (variable && variable->type->kind == KIND_REF) return NULL;
     // A file that is named after a built-in class is meant where its statics are asked for.
     Type *type = as_type(c, ast);
-    if (type || variable || ast == first || find_type(c, c->body->type, c->body->scope, first->name)) return type;
+    if (type || variable || ast == first || find_type(c, c->body->type, c->body->scope, first->name))
+        return type;
     bool is_package = first->name[0] >= 'a' && ast->name[0] <= 'Z' && ast->left != first;
     if (!is_package || !dotted_path(c, ast)) return NULL;
     report_missing_type(c, c->body->type, first->pos, dotted_path(c, ast), false);
@@ -151,9 +167,13 @@ void suggest_members(Checker *c, Suggestion *suggestion, Type *type, bool method
     for (; type; type = type->super) {
         declare_members(c, type);
         for (Member *member = type->members; member; member = member->hh.next) {
-            uint32_t flags = methods ? member->methods ? member->methods->flags : 0 : member->field ? member->field->flags : 0;
-            bool is_internal = member->name[0] == '$' || member->name[0] == '<' || (flags & MOD_PRIVATE && type->class.is_builtin);
-            if (!is_internal && (methods ? member->methods != NULL : member->field != NULL)) suggest(suggestion, member->name);
+            uint32_t flags = methods         ? member->methods ? member->methods->flags : 0
+                             : member->field ? member->field->flags
+                                             : 0;
+            bool is_internal = member->name[0] == '$' || member->name[0] == '<' ||
+                               (flags & MOD_PRIVATE && type->class.is_builtin);
+            if (!is_internal && (methods ? member->methods != NULL : member->field != NULL))
+                suggest(suggestion, member->name);
         }
     }
 }
@@ -170,7 +190,9 @@ void suggest_visible(Checker *c, Suggestion *suggestion, bool methods) {
 }
 
 const char *hint(Checker *c, const Suggestion *suggestion) {
-    return suggestion->best && strcmp(suggestion->best, suggestion->wanted) != 0 ? name_format(c, "; did you mean %s?", suggestion->best) : "";
+    return suggestion->best && strcmp(suggestion->best, suggestion->wanted) != 0
+               ? name_format(c, "; did you mean %s?", suggestion->best)
+               : "";
 }
 
 Tree *check_name(Checker *c, Ast *ast) {
@@ -180,21 +202,28 @@ Tree *check_name(Checker *c, Ast *ast) {
     if (!found && c->body->self) found = find_property(c, local_tree(c, c->body->self), ast->name, true);
     if (found) return found;
     if (c->body->type->is_incomplete) return zero_of(c, c->error);
-    if (as_type(c, ast)) return error_at(c, ast->pos, "%s is a type, not a value: `new %s(...)` makes one, and `(* %s *)` finds those in the graph", ast->name, ast->name, ast->name);
-    list_each(import, c->body->type->unit->imports) {
+    if (as_type(c, ast))
+        return error_at(
+            c, ast->pos,
+            "%s is a type, not a value: `new %s(...)` makes one, and `(* %s *)` finds those in the graph",
+            ast->name, ast->name, ast->name);
+    list_each (import, c->body->type->unit->imports) {
         const char *last = strrchr(import->name, '.');
-        if (last && !strcmp(last + 1, ast->name)) return error_once(c, ast->pos, "%s is not part of Xylem's library", import->name);
+        if (last && !strcmp(last + 1, ast->name))
+            return error_once(c, ast->pos, "%s is not part of Xylem's library", import->name);
     }
     Suggestion suggestion = {.wanted = ast->name};
     suggest_visible(c, &suggestion, false);
-    return error_once(c, ast->pos, "no variable %s%s", ast->name, suggestion.best ? hint(c, &suggestion) : ": declare it first");
+    return error_once(c, ast->pos, "no variable %s%s", ast->name,
+                      suggestion.best ? hint(c, &suggestion) : ": declare it first");
 }
 
 static Tree *report_no_field(Checker *c, Type *type, Name name) {
     if (type == c->error || type->is_incomplete) return zero_of(c, c->error);
     Methods methods = {0};
     collect_methods(c, type, name, &methods);
-    if (methods.count) return error_at(c, c->pos, "%s is a method of %s: write `%s()`", name, type->name, name);
+    if (methods.count)
+        return error_at(c, c->pos, "%s is a method of %s: write `%s()`", name, type->name, name);
     Suggestion suggestion = {.wanted = name};
     suggest_members(c, &suggestion, type, false);
     return error_once(c, c->pos, "%s has no field %s%s", type->name, name, hint(c, &suggestion));
@@ -207,11 +236,13 @@ Tree *check_select(Checker *c, Ast *ast) {
         Tree *found = find_static(c, type, ast->name);
         if (!found && file) found = find_static(c, file->type, ast->name);
         if (!found && find_field(c, type, ast->name))
-            return error_at(c, ast->pos, "%s is not static, so it needs an instance of %s", ast->name, type->name);
+            return error_at(c, ast->pos, "%s is not static, so it needs an instance of %s", ast->name,
+                            type->name);
         return found ? found : report_no_field(c, type, ast->name);
     }
     Tree *object = check_expression(c, ast->left);
-    if (object->type->element && !strcmp(ast->name, "length")) return operation(c, DO_LENGTH, PRIMITIVE(c, INT), object, NULL);
+    if (object->type->element && !strcmp(ast->name, "length"))
+        return operation(c, DO_LENGTH, PRIMITIVE(c, INT), object, NULL);
     Tree *found = find_property(c, object, ast->name, true);
     return found ? found : report_no_field(c, object->type, ast->name);
 }

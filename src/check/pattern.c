@@ -36,7 +36,8 @@ static void own(Reader *r, Local *local) {
 static Vertex *new_vertex(Reader *r) {
     Checker *c = r->c;
     if (r->plan->vertices.count == MAX_VERTICES) fail("a pattern can have at most %d nodes", MAX_VERTICES);
-    Vertex *vertex = arena_copy(arena_of(c), &(Vertex){temporary(c, c->node), .is_context = true}, sizeof(Vertex));
+    Vertex *vertex =
+        arena_copy(arena_of(c), &(Vertex){temporary(c, c->node), .is_context = true}, sizeof(Vertex));
     own(r, vertex->node->local);
     list_add(c, &r->plan->vertices, vertex);
     return vertex;
@@ -51,11 +52,14 @@ static Step *add_step(Reader *r, StepKind kind, Vertex *from, Vertex *to, Tree *
     return step;
 }
 
-static Tree *node_of(Reader *r, Vertex *vertex) { return retyped(r->c, use_local(r->c, vertex->node->local), vertex->node->type); }
+static Tree *node_of(Reader *r, Vertex *vertex) {
+    return retyped(r->c, use_local(r->c, vertex->node->local), vertex->node->type);
+}
 
 static void require_type(Reader *r, Vertex *vertex, Type *type) {
     list_add(r->c, &vertex->types, type);
-    if (is_subtype(r->c, type, vertex->node->type) || type->class.is_interface) vertex->node->type = vertex->node->local->type = type;
+    if (is_subtype(r->c, type, vertex->node->type) || type->class.is_interface)
+        vertex->node->type = vertex->node->local->type = type;
 }
 
 static void give_variable(Reader *r, Name name, Tree *value, Pos pos, uint32_t reads) {
@@ -72,7 +76,8 @@ Tree *edge_token_bits(Checker *c, Ast *edge) {
     return edge->left ? check_single(c, edge->left, "an edge") : integer(c, bits[edge->value.integer]);
 }
 
-static void add_edge(Reader *r, Vertex *from, Vertex *to, Tree *mask, Way way, bool is_context, uint32_t reads) {
+static void add_edge(Reader *r, Vertex *from, Vertex *to, Tree *mask, Way way, bool is_context,
+                     uint32_t reads) {
     add_step(r, STEP_EDGE, from, to, mask, reads)->way = way;
     if (!is_context) list_add(r->c, &r->match->edges, (MatchedEdge){from->node, to->node, mask, way});
 }
@@ -86,7 +91,9 @@ static Tree *builtin_path(Reader *r, Name name, Vertex *from, Type *type) {
         above->y = id;
         return SEQUENCE(c, assign(c, found, above), test(c, negation(c, is_null(c, found))), found);
     }
-    int opcode = !strcmp(name, "minDescendants") ? DO_NEXT_NEAREST_BELOW : !strcmp(name, "descendants") ? DO_NEXT_BELOW : NO_OPCODE;
+    int opcode = !strcmp(name, "minDescendants") ? DO_NEXT_NEAREST_BELOW
+                 : !strcmp(name, "descendants")  ? DO_NEXT_BELOW
+                                                 : NO_OPCODE;
     if (opcode == NO_OPCODE) return NULL;
     Trees steps = {0};
     Tree *cursor = new_cursor(c, &steps, c->object, zero_of(c, c->object));
@@ -103,7 +110,9 @@ static bool add_method_edge(Reader *r, Ast *method, Vertex *from, Vertex *to) {
     Checker *c = r->c;
     uint32_t reads = c->reads.count;
     Methods visible = visible_methods(c, method->name);
-    Tree *path = method->args || (visible.count && !visible.at[0]->owner->class.is_builtin) ? NULL : builtin_path(r, method->name, from, to->node->type);
+    Tree *path = method->args || (visible.count && !visible.at[0]->owner->class.is_builtin)
+                     ? NULL
+                     : builtin_path(r, method->name, from, to->node->type);
     if (path) {
         add_step(r, STEP_PATH, from, to, path, reads)->never_stays = strcmp(method->name, "descendants") != 0;
         return true;
@@ -118,9 +127,11 @@ static bool add_method_edge(Reader *r, Ast *method, Vertex *from, Vertex *to) {
     }
     Methods own_methods = {0};
     collect_methods(c, start->type, method->name, &own_methods);
-    bool takes_class = choose_overload(c, visible, joined(c, TREES(c, start, any_class), arguments)) || choose_overload(c, own_methods, joined(c, TREES(c, any_class), arguments));
+    bool takes_class = choose_overload(c, visible, joined(c, TREES(c, start, any_class), arguments)) ||
+                       choose_overload(c, own_methods, joined(c, TREES(c, any_class), arguments));
     if (takes_class) arguments = joined(c, TREES(c, class_constant(c, to->node->type)), arguments);
-    if (!(path = try_function(c, method->name, joined(c, TREES(c, start), arguments)))) path = try_method(c, start, method->name, arguments);
+    if (!(path = try_function(c, method->name, joined(c, TREES(c, start), arguments))))
+        path = try_method(c, start, method->name, arguments);
     if (!path || path->type->kind != KIND_REF) return false;
     add_step(r, STEP_PATH, from, to, path, reads);
     return true;
@@ -133,19 +144,24 @@ static void add_written_edge(Reader *r, Ast *edge, Vertex *from, Vertex *to, boo
     Ast *inner = edge->left;
     Way way = (Way)edge->op;
     c->pos = inner ? inner->pos : edge->pos;
-    bool is_named = inner && !(inner->flags & IS_ENCLOSED) && (inner->kind == AST_CALL ? !inner->left : inner->kind == AST_NAME && !find_variable(c, inner->name));
+    bool is_named =
+        inner && !(inner->flags & IS_ENCLOSED) &&
+        (inner->kind == AST_CALL ? !inner->left : inner->kind == AST_NAME && !find_variable(c, inner->name));
     if (is_named && add_method_edge(r, inner, way == AGAINST ? to : from, way == AGAINST ? from : to)) return;
     uint32_t reads = c->reads.count;
     if (!is_named || !find_type(c, c->body->type, c->body->scope, inner->name)) {
-        add_edge(r, from, to, convert(c, edge_token_bits(c, edge), PRIMITIVE(c, INT)), way, is_context, reads);
+        add_edge(r, from, to, convert(c, edge_token_bits(c, edge), PRIMITIVE(c, INT)), way, is_context,
+                 reads);
         return;
     }
     Vertex *carrier = new_vertex(r);
     describe_node(r, inner, carrier);
     carrier->is_written = true;
     carrier->is_context = is_context;
-    add_edge(r, way == AGAINST ? to : from, carrier, integer(c, EDGE_INTO_CARRIER), ALONG, is_context, c->reads.count);
-    add_edge(r, carrier, way == AGAINST ? from : to, integer(c, EDGE_FROM_CARRIER), ALONG, is_context, c->reads.count);
+    add_edge(r, way == AGAINST ? to : from, carrier, integer(c, EDGE_INTO_CARRIER), ALONG, is_context,
+             c->reads.count);
+    add_edge(r, carrier, way == AGAINST ? from : to, integer(c, EDGE_FROM_CARRIER), ALONG, is_context,
+             c->reads.count);
 }
 
 // Joins the path to its next vertex.
@@ -171,17 +187,23 @@ static void need_tail(Reader *r) {
 
 static const Pattern *find_pattern(Checker *c, Type *type, Ast *call) {
     uint32_t count = 0;
-    list_each(argument, call->args) count++;
+    list_each (argument, call->args) count++;
     declare_members(c, type);
     Text counts = {0};
     for (uint32_t i = 0; i < type->patterns.count; i++) {
         if (type->patterns.at[i].positions.count == count) return vec_free(&counts), &type->patterns.at[i];
-        text_format(&counts, "%s%u", !i ? "" : i + 1 < type->patterns.count ? ", " : " or ", type->patterns.at[i].positions.count);
+        text_format(&counts, "%s%u",
+                    !i                             ? ""
+                    : i + 1 < type->patterns.count ? ", "
+                                                   : " or ",
+                    type->patterns.at[i].positions.count);
     }
     if (counts.count)
-        error_at(c, call->pos, "the pattern of %s has %s position%s, not %u; a bare %s matches any values", type->name, counts.at, strcmp(counts.at, "1") ? "s" : "", count, type->name);
+        error_at(c, call->pos, "the pattern of %s has %s position%s, not %u; a bare %s matches any values",
+                 type->name, counts.at, strcmp(counts.at, "1") ? "s" : "", count, type->name);
     else if (count)
-        error_at(c, call->pos, "%s has no pattern with arguments: write `x:%s` and read the fields of x", type->name, type->name);
+        error_at(c, call->pos, "%s has no pattern with arguments: write `x:%s` and read the fields of x",
+                 type->name, type->name);
     vec_free(&counts);
     return NULL;
 }
@@ -190,10 +212,11 @@ static Tree *read_position(Checker *c, Tree *node, Ast *position) {
     if (position->kind == AST_VARIABLE && position->right) {
         Binding *scope = c->body->scope;
         Local *object = new_local(c, NULL, node->type);
-        bind(c, NULL, object, NULL);
+        add_binding(c, NULL, object, NULL);
         Tree *value = check_single(c, position->right, "a module's parameter");
         c->body->scope = scope;
-        return SEQUENCE(c, assign(c, local_tree(c, object), node), convert(c, value, resolve_type(c, node->type, NULL, position->type)));
+        return SEQUENCE(c, assign(c, local_tree(c, object), node),
+                        convert(c, value, resolve_type(c, node->type, NULL, position->type)));
     }
     Tree *value = find_property(c, node, position->name, true);
     return value ? value : zero_of(c, c->error);
@@ -203,18 +226,22 @@ static void read_arguments(Reader *r, Ast *call, Type *type, Tree *node, uint32_
     Checker *c = r->c;
     const Pattern *pattern = find_pattern(c, type, call);
     uint32_t index = 0;
-    list_each(argument, call->args) {
+    list_each (argument, call->args) {
         Ast *position = pattern ? pattern->positions.at[index++] : NULL;
         if (argument->kind == AST_ANY) continue;
         c->pos = argument->pos;
         Tree *value = position ? read_position(c, retyped(c, node, type), position) : zero_of(c, c->error);
-        if (argument->kind == AST_NAME && !(argument->flags & IS_ENCLOSED) && !find_local(c, argument->name)) {
+        if (argument->kind == AST_NAME && !(argument->flags & IS_ENCLOSED) &&
+            !find_local(c, argument->name)) {
             give_variable(r, argument->name, value, argument->pos, first_read);
             continue;
         }
         Tree *wanted = check_single(c, argument, "a pattern");
-        Tree *equals = value->type->kind == KIND_REF && !is_error(c, value) ? call_builtin(c, "$Graph", "$equal", TREES(c, value, wanted))
-                                                                            : binary(c, OP_EQUAL, value, value->type->kind == KIND_FLOAT ? convert(c, wanted, value->type) : wanted);
+        Tree *equals =
+            value->type->kind == KIND_REF && !is_error(c, value)
+                ? call_builtin(c, "$Graph", "$equal", TREES(c, value, wanted))
+                : binary(c, OP_EQUAL, value,
+                         value->type->kind == KIND_FLOAT ? convert(c, wanted, value->type) : wanted);
         add_step(r, STEP_CODE, NULL, NULL, test(c, equals), first_read);
     }
 }
@@ -226,8 +253,9 @@ static Tree *unwrap(Reader *r, Vertex *vertex, Type *type) {
     bool is_light = type->kind == KIND_REF && is_subtype(c, type, builtin(c, "Light"));
     const char *content = is_light ? "Light" : type->kind == KIND_REF ? "Object" : type->name;
     require_type(r, vertex, builtin(c, name_format(c, "%c%sNode", content[0] & ~0x20, content + 1)));
-    Tree *value = find_property(c, node_of(r, vertex), name_of(c, is_light ? "light" : "value"), true);
-    if (type->kind == KIND_REF) add_step(r, STEP_CODE, NULL, NULL, test(c, is_instance_of(c, value, type)), reads);
+    Tree *value = find_property(c, node_of(r, vertex), named(c, is_light ? "light" : "value"), true);
+    if (type->kind == KIND_REF)
+        add_step(r, STEP_CODE, NULL, NULL, test(c, is_instance_of(c, value, type)), reads);
     return retyped(c, value, type);
 }
 
@@ -235,7 +263,9 @@ static Type *pattern_type(Checker *c, Ast *pattern) {
     if (pattern->flags & IS_ENCLOSED) return NULL;
     if (pattern->kind == AST_CALL) {
         Type *outer = pattern->left ? as_qualifier(c, pattern->left) : NULL;
-        return outer ? member_class(c, outer, pattern->name) : pattern->left ? NULL : find_type(c, c->body->type, c->body->scope, pattern->name);
+        return outer           ? member_class(c, outer, pattern->name)
+               : pattern->left ? NULL
+                               : find_type(c, c->body->type, c->body->scope, pattern->name);
     }
     Tree *variable = pattern->kind == AST_NAME ? find_variable(c, pattern->name) : NULL;
     return variable && is_node(c, variable->type) ? NULL : as_type(c, pattern);
@@ -246,12 +276,15 @@ static bool read_predicate(Reader *r, Ast *pattern, Vertex *vertex) {
     Methods methods = visible_methods(c, pattern->name);
     for (uint32_t i = 0; i < methods.count; i++) {
         Method *method = methods.at[i];
-        if (method->result->kind != KIND_BOOLEAN || !method->parameters.count || !is_node(c, method->parameters.at[0])) continue;
+        if (method->result->kind != KIND_BOOLEAN || !method->parameters.count ||
+            !is_node(c, method->parameters.at[0]))
+            continue;
         uint32_t reads = c->reads.count;
         require_type(r, vertex, method->parameters.at[0]);
         Trees arguments = joined(c, TREES(c, node_of(r, vertex)), check_arguments(c, pattern->args));
         Tree *holds = try_function(c, pattern->name, arguments);
-        add_step(r, STEP_CODE, NULL, NULL, test(c, holds ? holds : report_no_overload(c, pattern->name, methods, arguments)), reads);
+        add_step(r, STEP_CODE, NULL, NULL,
+                 test(c, holds ? holds : report_no_overload(c, pattern->name, methods, arguments)), reads);
         return true;
     }
     return false;
@@ -262,7 +295,8 @@ static void read_given(Reader *r, Ast *pattern, Vertex *vertex) {
     uint32_t reads = c->reads.count;
     Tree *value = check_expression(c, pattern);
     if (!is_error(c, value) && !is_node(c, value->type) && !value->type->class.is_interface)
-        value = error_at(c, pattern->pos, "a pattern needs a module or a node, but this is %s", value->type->name);
+        value = error_at(c, pattern->pos, "a pattern needs a module or a node, but this is %s",
+                         value->type->name);
     if (!vertex->types.count) vertex->node->type = vertex->node->local->type = value->type;
     if (value->kind == TREE_LOCAL) vertex->variable = value->local;
     vertex->is_given = true;
@@ -273,7 +307,10 @@ static void describe_node(Reader *r, Ast *pattern, Vertex *vertex) {
     Checker *c = r->c;
     c->pos = pattern->pos;
     Type *type = pattern_type(c, pattern);
-    bool is_bare = !(pattern->flags & IS_ENCLOSED) && (pattern->kind == AST_CALL ? !pattern->left : pattern->kind == AST_NAME && !find_variable(c, pattern->name));
+    bool is_bare =
+        !(pattern->flags & IS_ENCLOSED) &&
+        (pattern->kind == AST_CALL ? !pattern->left
+                                   : pattern->kind == AST_NAME && !find_variable(c, pattern->name));
     if (!type && is_bare && read_predicate(r, pattern, vertex)) return;
     if (!type && is_bare && !visible_methods(c, pattern->name).count) {
         report_missing_type(c, c->body->type, pattern->pos, pattern->name, true);
@@ -287,7 +324,8 @@ static void describe_node(Reader *r, Ast *pattern, Vertex *vertex) {
     bool is_wrapped = type != c->error && !is_node(c, type) && !type->class.is_interface && type != c->object;
     if (!is_wrapped) require_type(r, vertex, type);
     vertex->value = is_wrapped ? unwrap(r, vertex, type) : NULL;
-    if (pattern->kind == AST_CALL) read_arguments(r, pattern, type, is_wrapped ? vertex->value : node_of(r, vertex), reads);
+    if (pattern->kind == AST_CALL)
+        read_arguments(r, pattern, type, is_wrapped ? vertex->value : node_of(r, vertex), reads);
 }
 
 // The vertex of this pattern that a name stands for.
@@ -324,8 +362,9 @@ static void read_node(Reader *r, Ast *node) {
     if (node->type) vertex->value = unwrap(r, vertex, check_type(c, node->type));
     if (node->left && !is_known) describe_node(r, node->left, vertex);
     if (node->name) read_label(r, node, vertex);
-    list_each(alias, node->args) {
-        if (!vertex_named(r, alias)) error_at(c, alias->pos, "%s is not an earlier node of this pattern", alias->name);
+    list_each (alias, node->args) {
+        if (!vertex_named(r, alias))
+            error_at(c, alias->pos, "%s is not an earlier node of this pattern", alias->name);
         list_add(c, &vertex->aliases, vertex_named(r, alias));
     }
     vertex->is_written = true;
@@ -342,7 +381,8 @@ static void read_node(Reader *r, Ast *node) {
 // Its first node merges with the one that it starts from, if it has one.
 static Plan *read_part(Reader *r, Ast *query, bool has_start, Match *match) {
     Checker *c = r->c;
-    Reader part = {c, arena_copy(arena_of(c), &(Plan){.is_injective = r->plan->is_injective}, sizeof(Plan)), match};
+    Reader part = {c, arena_copy(arena_of(c), &(Plan){.is_injective = r->plan->is_injective}, sizeof(Plan)),
+                   match};
     if (has_start) {
         need_tail(&part);
         part.tip.merges = true;
@@ -368,7 +408,8 @@ static void read_closure(Reader *r, Ast *closure) {
     c->body->scope = scope;
     if (body->start == body->end) error_at(c, closure->pos, "what is repeated needs an edge, as in (> A)+");
     Tree *least = convert(c, check_single(c, closure->left, "a count"), PRIMITIVE(c, INT));
-    Tree *most = closure->right ? convert(c, check_single(c, closure->right, "a count"), PRIMITIVE(c, INT)) : NULL;
+    Tree *most =
+        closure->right ? convert(c, check_single(c, closure->right, "a count"), PRIMITIVE(c, INT)) : NULL;
     Plan *stop = closure->then ? read_part(r, closure->then, true, &(Match){0}) : NULL;
     Step *step = add_step(r, STEP_CLOSURE, r->tip.tail, NULL, least, reads);
     step->body = body;
@@ -433,7 +474,7 @@ static void read_code(Reader *r, Ast *code) {
 }
 
 static void read_elements(Reader *r, Ast *elements) {
-    list_each(element, elements) {
+    list_each (element, elements) {
         switch (element->kind) {
         case AST_NODE: read_node(r, element); break;
         case AST_EDGE:
@@ -458,20 +499,22 @@ static void read_condition(Reader *r, Ast *condition) {
     uint32_t reads = c->reads.count;
     int effects = c->calls + c->local_writes;
     Tree *holds = check_condition(c, condition->left);
-    add_step(r, STEP_CONDITION, NULL, NULL, holds, reads)->has_effects = c->calls + c->local_writes != effects;
+    add_step(r, STEP_CONDITION, NULL, NULL, holds, reads)->has_effects =
+        c->calls + c->local_writes != effects;
 }
 
 // The first path goes on from the tip, and the tip is left at the end of the last.
 static void read_query(Reader *r, Ast *query) {
     if (query->left) error_at(r->c, query->pos, "queries on another graph are not supported");
-    list_each(option, query->args) {
+    list_each (option, query->args) {
         if (option->kind == AST_CALL && !strcmp(option->name, "noninjective"))
             r->plan->is_injective = false;
         else
-            error_at(r->c, option->pos, "a condition comes after the pattern and a comma, as in `a:A, (a.x > 0)`");
+            error_at(r->c, option->pos,
+                     "a condition comes after the pattern and a comma, as in `a:A, (a.x > 0)`");
     }
     bool is_first = true;
-    list_each(part, query->body) {
+    list_each (part, query->body) {
         if (part->kind == AST_CONDITION) read_condition(r, part);
         if (part->kind == AST_LOCALS) read_code(r, part);
         if (part->kind != AST_PATH) continue;
@@ -495,7 +538,9 @@ Match check_pattern(Checker *c, Ast *query, bool deletes) {
     c->body->generators = generators + 1;
     for (uint32_t i = 0; i < plan->vertices.count; i++)
         if (!plan->vertices.at[i]->is_context) list_add(c, &match.nodes, plan->vertices.at[i]->node);
-    Vertex *yield = reader.yield && !reader.out ? reader.yield : reader.yield && reader.tip.tail == reader.yield ? reader.yield : reader.out;
+    Vertex *yield = reader.yield && !reader.out                       ? reader.yield
+                    : reader.yield && reader.tip.tail == reader.yield ? reader.yield
+                                                                      : reader.out;
     match.in = reader.in ? reader.in->node : NULL;
     match.out = reader.out ? reader.out->node : NULL;
     match.value = !yield ? NULL : yield->value ? yield->value : yield->node;

@@ -33,7 +33,9 @@ static bool may_coincide(const Plan *plan, const Vertex *a, const Vertex *b) {
     // The ends of a closure are one node after no repetition, and those of an edge never are.
     for (uint32_t i = 0; i < plan->steps.count; i++) {
         const Step *step = plan->steps.at[i];
-        if (step->from == a && step->to == b && (step->kind == STEP_CLOSURE || step->kind == STEP_EDGE || step->never_stays)) return true;
+        if (step->from == a && step->to == b &&
+            (step->kind == STEP_CLOSURE || step->kind == STEP_EDGE || step->never_stays))
+            return true;
     }
     return false;
 }
@@ -43,10 +45,11 @@ static void require_distinct(Schedule *s, Vertex *vertex) {
     for (Plan *plan = s->plan; plan && s->plan->is_injective; plan = plan->outer)
         for (uint32_t i = 0; i < plan->vertices.count; i++) {
             Vertex *other = plan->vertices.at[i];
-            if (other == vertex || !is_bound(other) || !may_overlap(c, vertex->node->type, other->node->type)) continue;
+            if (other == vertex || !is_bound(other) || !may_overlap(c, vertex->node->type, other->node->type))
+                continue;
             if (may_coincide(s->plan, vertex, other) || may_coincide(s->plan, other, vertex)) continue;
             Tree *differ = condition(c, DO_UNLESS_EQUAL_R, DO_IF_EQUAL_R, vertex->node, other->node, 0);
-            Field *lifted = find_field(c, builtin(c, "$Graph"), name_of(c, "$noninjective"));
+            Field *lifted = find_field(c, builtin(c, "$Graph"), named(c, "$noninjective"));
             EMIT(test(c, new_tree(c, TREE_OR, differ->type, differ, field_tree(c, NULL, lifted))));
         }
 }
@@ -55,8 +58,10 @@ static void require_distinct(Schedule *s, Vertex *vertex) {
 static void settle(Schedule *s, Vertex *vertex, Type *type, bool is_entry) {
     Checker *c = s->c;
     for (uint32_t i = 0; i < vertex->types.count; i++)
-        if (!is_subtype(c, type, vertex->types.at[i])) EMIT(test(c, is_instance_of(c, vertex->node, vertex->types.at[i])));
-    if (s->plan->deletes && vertex->is_written && !vertex->is_context) EMIT(test(c, condition(c, NO_OPCODE, DO_IF_EXCLUDED, vertex->node, NULL, 0)));
+        if (!is_subtype(c, type, vertex->types.at[i]))
+            EMIT(test(c, is_instance_of(c, vertex->node, vertex->types.at[i])));
+    if (s->plan->deletes && vertex->is_written && !vertex->is_context)
+        EMIT(test(c, condition(c, NO_OPCODE, DO_IF_EXCLUDED, vertex->node, NULL, 0)));
     if (!is_entry) require_distinct(s, vertex);
     vertex->node->local->plan = NULL;
 }
@@ -65,7 +70,8 @@ static void settle(Schedule *s, Vertex *vertex, Type *type, bool is_entry) {
 static void arrive(Schedule *s, Vertex *vertex, Tree *values, bool may_be_null) {
     Checker *c = s->c;
     if (is_bound(vertex)) {
-        EMIT(test(c, has_solution(c, test(c, condition(c, DO_IF_EQUAL_R, DO_UNLESS_EQUAL_R, values, vertex->node, 0)))));
+        EMIT(test(c, has_solution(c, test(c, condition(c, DO_IF_EQUAL_R, DO_UNLESS_EQUAL_R, values,
+                                                       vertex->node, 0)))));
         return;
     }
     EMIT(assign(c, vertex->node, values));
@@ -76,7 +82,10 @@ static void arrive(Schedule *s, Vertex *vertex, Tree *values, bool may_be_null) 
 static void follow_edge(Schedule *s, const Step *step) {
     Checker *c = s->c;
     if (is_bound(step->from) && is_bound(step->to)) {
-        EMIT(test(c, call_builtin(c, "$Graph", "$joins", TREES(c, retyped(c, step->from->node, c->node), retyped(c, step->to->node, c->node), step->tree, integer(c, step->way)))));
+        EMIT(test(
+            c, call_builtin(c, "$Graph", "$joins",
+                            TREES(c, retyped(c, step->from->node, c->node),
+                                  retyped(c, step->to->node, c->node), step->tree, integer(c, step->way)))));
         return;
     }
     bool is_forward = is_bound(step->from);
@@ -96,16 +105,21 @@ static void follow_closure(Schedule *s, const Step *step) {
     Checker *c = s->c;
     bool is_forward = is_bound(step->from);
     Vertex *from = is_forward ? step->from : step->to, *to = is_forward ? step->to : step->from;
-    Vertex *entry = is_forward ? step->body->start : step->body->end, *exit = is_forward ? step->body->end : step->body->start;
+    Vertex *entry = is_forward ? step->body->start : step->body->end,
+           *exit = is_forward ? step->body->end : step->body->start;
     Trees steps = {0};
     Tree *walk = keep(c, &steps, walk_call(c, "start", NULL, from->node)), *node = temporary(c, c->node);
-    list_add(c, &steps, choice(c, negation(c, is_null(c, assign(c, node, walk_call(c, "next", walk, NULL))))));
+    list_add(c, &steps,
+             choice(c, negation(c, is_null(c, assign(c, node, walk_call(c, "next", walk, NULL))))));
     Tree *depth = keep(c, &steps, walk_call(c, "depth", walk, NULL));
-    Tree *expand = each(c, schedule(c, step->body, entry, node), assign(c, walk, walk_call(c, "push", walk, exit->node)));
+    Tree *expand = each(c, schedule(c, step->body, entry, node),
+                        assign(c, walk, walk_call(c, "push", walk, exit->node)));
     if (step->most) expand = conditional(c, binary(c, OP_LESS, depth, step->most), expand, NULL);
     Tree *is_result = binary(c, OP_GREATER_EQUAL, depth, step->tree);
     if (step->stop) {
-        is_result = keep(c, &steps, new_tree(c, TREE_AND, is_result->type, is_result, has_solution(c, schedule(c, step->stop, step->stop->start, node))));
+        is_result = keep(c, &steps,
+                         new_tree(c, TREE_AND, is_result->type, is_result,
+                                  has_solution(c, schedule(c, step->stop, step->stop->start, node))));
         expand = conditional(c, negation(c, is_result), expand, NULL);
     }
     arrive(s, to, SEQUENCE(c, sequence(c, steps), expand, test(c, is_result), node), false);
@@ -120,12 +134,15 @@ static void follow_option(Schedule *s, const Step *step) {
         EMIT(test(c, has_solution(c, matches)));
     } else {
         Trees clears = {0};
-        for (uint32_t i = 0; i < body->locals.count; i++) list_add(c, &clears, assign(c, local_tree(c, body->locals.at[i]), zero_of(c, body->locals.at[i]->type)));
+        for (uint32_t i = 0; i < body->locals.count; i++)
+            list_add(c, &clears,
+                     assign(c, local_tree(c, body->locals.at[i]), zero_of(c, body->locals.at[i]->type)));
         EMIT(new_tree(c, TREE_OPTIONAL, NULL, matches, sequence(c, clears)));
     }
     if (!step->to) return;
     EMIT(assign(c, step->to->node, body->end->node));
-    for (uint32_t i = 0; i < step->to->types.count; i++) EMIT(test(c, is_instance_of(c, step->to->node, step->to->types.at[i])));
+    for (uint32_t i = 0; i < step->to->types.count; i++)
+        EMIT(test(c, is_instance_of(c, step->to->node, step->to->types.at[i])));
     step->to->node->local->plan = NULL;
 }
 
@@ -148,7 +165,8 @@ static int urgency(const Schedule *s, const Step *step) {
     if (!is_ready(s, step)) return 0;
     if (step->kind == STEP_CONDITION) return step->has_effects ? 1 : 6;
     if (step->kind <= STEP_GIVE) return 6;
-    if (step->kind == STEP_OPTION) return step->from && !is_bound(step->from) ? 0 : step->flags & IS_OPTIONAL ? 2 : 3;
+    if (step->kind == STEP_OPTION)
+        return step->from && !is_bound(step->from) ? 0 : step->flags & IS_OPTIONAL ? 2 : 3;
     if (is_bound(step->from) && is_bound(step->to)) return 5;
     bool is_reversible = step->kind == STEP_EDGE || (step->kind == STEP_CLOSURE && !step->stop);
     return is_bound(step->from) || (is_reversible && is_bound(step->to)) ? 4 : 0;
@@ -209,6 +227,7 @@ Tree *schedule(Checker *c, Plan *plan, Vertex *entry, Tree *node) {
             break;
     }
     for (uint32_t i = 0; i < plan->steps.count; i++)
-        if (!plan->steps.at[i]->is_done) return error_at(c, c->pos, "the parts of this pattern depend on each other in a circle");
+        if (!plan->steps.at[i]->is_done)
+            return error_at(c, c->pos, "the parts of this pattern depend on each other in a circle");
     return sequence(c, s->code);
 }

@@ -7,13 +7,13 @@
 typedef struct Plan Plan;
 
 typedef struct Vertex {
-    Tree *node; // its local
-    Tree *value; // what the node wraps, if the pattern asks for that
-    Types types;     // that the node must have
-    Local *variable; // that it stands for, if it is bound outside
+    Tree *node;                    // its local
+    Tree *value;                   // what the node wraps, if the pattern asks for that
+    Types types;                   // that the node must have
+    Local *variable;               // that it stands for, if it is bound outside
     LIST(struct Vertex *) aliases; // those that it may equal
-    bool is_given;   // by a step, not by a search
-    bool is_written; // a node pattern stands for it, not just the end of an edge
+    bool is_given;                 // by a step, not by a search
+    bool is_written;               // a node pattern stands for it, not just the end of an edge
     bool is_context;
 } Vertex;
 

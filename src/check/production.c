@@ -4,17 +4,19 @@
 
 // An item of a right side, checked but not yet turned into code.
 typedef struct {
-    AstKind kind;     // AST_NODE, AST_BRANCH for `[`, AST_GROUP for `]`, or AST_CODE for all else
-    Tree *code;       // or the node, if it is not constructed here
+    AstKind kind; // AST_NODE, AST_BRANCH for `[`, AST_GROUP for `]`, or AST_CODE for all else
+    Tree *code;   // or the node, if it is not constructed here
     Tree *bits, *carrier;
     Way way;
     Construction construction;
-    bool is_new;      // made by a constructor that stands here
+    bool is_new; // made by a constructor that stands here
 } Item;
 
 typedef LIST(Item) Items;
 
-static Tree *producer(Checker *c, const char *name, Trees arguments) { return call_builtin(c, "Producer", name, arguments); }
+static Tree *producer(Checker *c, const char *name, Trees arguments) {
+    return call_builtin(c, "Producer", name, arguments);
+}
 
 // The type that an item makes, unless a method or a variable of that name comes first.
 static Type *constructed_type(Checker *c, Ast *ast) {
@@ -31,7 +33,7 @@ static Type *constructed_type(Checker *c, Ast *ast) {
     if (!type || (variable && is_node(c, variable->type))) return NULL;
     Methods methods = visible_methods(c, ast->name);
     uint32_t count = 0;
-    list_each(argument, ast->args) count++;
+    list_each (argument, ast->args) count++;
     for (uint32_t i = 0; i < methods.count; i++)
         if (methods.at[i]->parameters.count == count) return NULL;
     return type;
@@ -39,7 +41,7 @@ static Type *constructed_type(Checker *c, Ast *ast) {
 
 static Trees check_node_arguments(Checker *c, Ast *arguments) {
     Trees trees = {0};
-    list_each(argument, arguments) list_add(c, &trees, check_single(c, argument, "the argument of a node"));
+    list_each (argument, arguments) list_add(c, &trees, check_single(c, argument, "the argument of a node"));
     return trees;
 }
 
@@ -55,12 +57,14 @@ static Tree *check_node_value(Checker *c, Ast *ast, Item *item) {
     }
     if (ast->flags & IS_ENCLOSED) return check_single(c, ast, "a node");
     if (ast->kind == AST_WITH) return check_with(c, check_node_value(c, ast->left, NULL), ast->args);
-    if (ast->kind == AST_CALL && ast->left && ast->left->kind != AST_NAME && (ast->left->kind == AST_WITH || (ast->left->kind == AST_CALL && constructed_type(c, ast->left)))) {
+    if (ast->kind == AST_CALL && ast->left && ast->left->kind != AST_NAME &&
+        (ast->left->kind == AST_WITH || (ast->left->kind == AST_CALL && constructed_type(c, ast->left)))) {
         Tree *receiver = check_node_value(c, ast->left, NULL);
         return call_method(c, receiver, ast->name, check_node_arguments(c, ast->args));
     }
     bool is_bare = ast->kind == AST_CALL ? !ast->left : ast->kind == AST_NAME && !find_variable(c, ast->name);
-    if (is_bare && !visible_methods(c, ast->name).count && !is_aggregate(ast->name, 1) && !is_aggregate(ast->name, 2)) {
+    if (is_bare && !visible_methods(c, ast->name).count && !is_aggregate(ast->name, 1) &&
+        !is_aggregate(ast->name, 2)) {
         check_node_arguments(c, ast->args);
         report_missing_type(c, c->body->type, ast->pos, ast->name, true);
         return zero_of(c, c->error);
@@ -72,8 +76,9 @@ static Tree *check_node_value(Checker *c, Ast *ast, Item *item) {
 
 static Tree *as_node(Checker *c, Tree *value) {
     if (is_node(c, value->type) || is_error(c, value) || value->type == c->null) return value;
-    if (value->type->class.is_interface || value->type == c->object) return call_builtin(c, "$Graph", "$asNode", TREES(c, value));
-    Tree *wrapped = try_function(c, name_of(c, "toNode"), TREES(c, value));
+    if (value->type->class.is_interface || value->type == c->object)
+        return call_builtin(c, "$Graph", "$asNode", TREES(c, value));
+    Tree *wrapped = try_function(c, named(c, "toNode"), TREES(c, value));
     return wrapped ? wrapped : call_builtin(c, "$Graph", "$asNode", TREES(c, value));
 }
 
@@ -81,7 +86,8 @@ static Item check_node(Checker *c, Ast *node, Ast *edge) {
     Item item = {AST_NODE};
     if (edge) {
         c->pos = edge->pos;
-        Tree *inner = edge->left && constructed_type(c, edge->left) ? check_node_value(c, edge->left, NULL) : edge_token_bits(c, edge);
+        Tree *inner = edge->left && constructed_type(c, edge->left) ? check_node_value(c, edge->left, NULL)
+                                                                    : edge_token_bits(c, edge);
         if (is_node(c, inner->type))
             item.carrier = inner;
         else
@@ -92,9 +98,13 @@ static Item check_node(Checker *c, Ast *node, Ast *edge) {
     if (!node->left) return (Item){AST_CODE, error_at(c, node->pos, "a right side needs a node here")};
     item.code = check_node_value(c, node->left, node->name ? NULL : &item);
     if (!item.code) return item;
-    if (item.code->type->kind == KIND_VOID) return (Item){AST_CODE, edge ? convert(c, item.code, c->node) : item.code};
-    item.is_new = constructed_type(c, node->left->kind == AST_WITH ? node->left->left : node->left) && is_node(c, item.code->type);
-    if (node->name) item.code = assign(c, local_tree(c, declare_local(c, node->name, item.code->type, node->pos)), item.code);
+    if (item.code->type->kind == KIND_VOID)
+        return (Item){AST_CODE, edge ? convert(c, item.code, c->node) : item.code};
+    item.is_new = constructed_type(c, node->left->kind == AST_WITH ? node->left->left : node->left) &&
+                  is_node(c, item.code->type);
+    if (node->name)
+        item.code =
+            assign(c, local_tree(c, declare_local(c, node->name, item.code->type, node->pos)), item.code);
     item.code = as_node(c, item.code);
     return item;
 }
@@ -121,7 +131,7 @@ static Item check_other_item(Checker *c, Ast *ast) {
 
 static void collect_items(Checker *c, Ast *first, Items *items) {
     Ast *edge = NULL;
-    list_each(ast, first) {
+    list_each (ast, first) {
         if (edge && ast->kind != AST_NODE) break;
         if (ast->kind == AST_BRANCH) {
             list_add(c, items, (Item){AST_BRANCH});
@@ -135,19 +145,23 @@ static void collect_items(Checker *c, Ast *first, Items *items) {
     if (edge) error_at(c, edge->pos, "this edge needs a node after it");
 }
 
-static Tree *add_node(Checker *c, Tree *node, Tree *bits, Way way) { return producer(c, "$add", TREES(c, node, bits, integer(c, way))); }
+static Tree *add_node(Checker *c, Tree *node, Tree *bits, Way way) {
+    return producer(c, "$add", TREES(c, node, bits, integer(c, way)));
+}
 
 static Tree *produce_item(Checker *c, Item *item) {
     if (item->kind == AST_CODE) return item->code;
-    if (item->kind != AST_NODE) return producer(c, item->kind == AST_BRANCH ? "$open" : "$close", NO_ARGUMENTS);
+    if (item->kind != AST_NODE)
+        return producer(c, item->kind == AST_BRANCH ? "$open" : "$close", NO_ARGUMENTS);
     Tree *node = item->code ? item->code : finish_construction(c, &item->construction);
     c->pos = node->pos;
     Tree *added = add_node(c, node, item->bits ? item->bits : integer(c, 0), item->way);
     if (item->carrier) {
         bool is_back = item->way == AGAINST;
         Way way = is_back ? AGAINST : ALONG;
-        added = SEQUENCE(c, add_node(c, item->carrier, integer(c, is_back ? EDGE_FROM_CARRIER : EDGE_INTO_CARRIER), way),
-                         add_node(c, node, integer(c, is_back ? EDGE_INTO_CARRIER : EDGE_FROM_CARRIER), way));
+        added = SEQUENCE(
+            c, add_node(c, item->carrier, integer(c, is_back ? EDGE_FROM_CARRIER : EDGE_INTO_CARRIER), way),
+            add_node(c, node, integer(c, is_back ? EDGE_INTO_CARRIER : EDGE_FROM_CARRIER), way));
     }
     // A label outlives its item; all other registers can be used again, however long the word.
     return item->code ? added : scoped(c, added);
@@ -173,7 +187,9 @@ static bool has_fixed_form(Items items) {
     enum { MAX_FIXED_ITEMS = 500 };
     for (uint32_t i = 0; i < items.count; i++) {
         const Item *item = &items.at[i];
-        if (item->kind == AST_CODE || (item->kind == AST_NODE && (!item->is_new || item->bits || item->carrier))) return false;
+        if (item->kind == AST_CODE ||
+            (item->kind == AST_NODE && (!item->is_new || item->bits || item->carrier)))
+            return false;
     }
     return items.count <= MAX_FIXED_ITEMS && (!items.count || items.at[0].kind == AST_NODE);
 }
@@ -189,8 +205,11 @@ static Tree *link_item(Checker *c, Parent *parent, Parent child, bool is_branch)
     Tree *previous = parent->last_child;
     parent->last_child = child.node;
     parent->is_plain &= child.is_plain;
-    if (parent->is_plain) return instruction(c, previous ? DO_LINK_AFTER : DO_LINK_FIRST, child.node, parent->node, previous, 0, is_branch);
-    return instruction(c, DO_LINK_LAST, child.node, parent->node, NULL, 0, is_branch ? EDGE_BRANCH : EDGE_SUCCESSOR);
+    if (parent->is_plain)
+        return instruction(c, previous ? DO_LINK_AFTER : DO_LINK_FIRST, child.node, parent->node, previous, 0,
+                           is_branch);
+    return instruction(c, DO_LINK_LAST, child.node, parent->node, NULL, 0,
+                       is_branch ? EDGE_BRANCH : EDGE_SUCCESSOR);
 }
 
 static Tree *stamp(Checker *c, Items items, Tree *old) {
@@ -218,7 +237,8 @@ static Tree *stamp(Checker *c, Items items, Tree *old) {
             made->node = keep(c, &link, allocation(c, DO_SPROUT, item->construction.type, NULL));
             list_add(c, &link, store_fields(c, &item->construction, made->node));
         } else {
-            made->node = keep(c, &evaluate, item->code ? item->code : finish_construction(c, &item->construction));
+            made->node =
+                keep(c, &evaluate, item->code ? item->code : finish_construction(c, &item->construction));
             list_add(c, &link, instruction(c, DO_ADOPT, made->node, NULL, NULL, 0, 0));
         }
         if (tip) list_add(c, &link, link_item(c, tip, *made, is_branch));
@@ -226,16 +246,20 @@ static Tree *stamp(Checker *c, Items items, Tree *old) {
         tip = made;
         is_branch = false;
     }
-    return SEQUENCE(c, sequence(c, evaluate), sequence(c, link), instruction(c, DO_REPLACE, old, first, tip ? tip->node : first, 0, 0));
+    return SEQUENCE(c, sequence(c, evaluate), sequence(c, link),
+                    instruction(c, DO_REPLACE, old, first, tip ? tip->node : first, 0, 0));
 }
 
 // Rules.
 
 // Whether the list has anything in it that might change a variable.
 static bool assigns_anywhere(const Ast *first) {
-    list_each(ast, first) {
-        if (ast->kind == AST_ASSIGN || ast->kind == AST_CODE || (ast->kind == AST_UNARY && ast->op >= OP_PRE_INCREMENT)) return true;
-        const Ast *parts[] = {ast->left, ast->right, ast->body, ast->args, ast->init, ast->condition, ast->then, ast->otherwise};
+    list_each (ast, first) {
+        if (ast->kind == AST_ASSIGN || ast->kind == AST_CODE ||
+            (ast->kind == AST_UNARY && ast->op >= OP_PRE_INCREMENT))
+            return true;
+        const Ast *parts[] = {ast->left, ast->right,     ast->body, ast->args,
+                              ast->init, ast->condition, ast->then, ast->otherwise};
         for (size_t i = 0; i < COUNT_OF(parts); i++)
             if (assigns_anywhere(parts[i])) return true;
     }
@@ -256,20 +280,29 @@ static Tree *check_production(Checker *c, Ast *first, ProductionKind kind, const
     collect_items(c, first, &items);
     c->pos = pos;
     *c->body = outer;
-    if (match && kind == PRODUCE_REPLACING && match->nodes.count == 1 && match->in && !match->edges.count && uses == c->producer_uses && has_fixed_form(items))
+    if (match && kind == PRODUCE_REPLACING && match->nodes.count == 1 && match->in && !match->edges.count &&
+        uses == c->producer_uses && has_fixed_form(items))
         return stamp(c, items, match->in);
     Tree *none = zero_of(c, c->null);
-    Trees start = TREES(c, producer(c, "$begin", TREES(c, integer(c, kind), match && match->in ? retyped(c, match->in, c->node) : none,
-                                                       match && match->out ? retyped(c, match->out, c->node) : none)));
-    for (uint32_t i = 0; match && i < match->nodes.count; i++) list_add(c, &start, producer(c, "$matchNode", TREES(c, retyped(c, match->nodes.at[i], c->node))));
+    Trees start = TREES(
+        c, producer(c, "$begin",
+                    TREES(c, integer(c, kind), match && match->in ? retyped(c, match->in, c->node) : none,
+                          match && match->out ? retyped(c, match->out, c->node) : none)));
+    for (uint32_t i = 0; match && i < match->nodes.count; i++)
+        list_add(c, &start, producer(c, "$matchNode", TREES(c, retyped(c, match->nodes.at[i], c->node))));
     for (uint32_t i = 0; match && i < match->edges.count; i++) {
         MatchedEdge edge = match->edges.at[i];
-        list_add(c, &start, producer(c, "$matchEdge", TREES(c, retyped(c, edge.from, c->node), retyped(c, edge.to, c->node), edge.mask, integer(c, edge.way))));
+        list_add(c, &start,
+                 producer(c, "$matchEdge",
+                          TREES(c, retyped(c, edge.from, c->node), retyped(c, edge.to, c->node), edge.mask,
+                                integer(c, edge.way))));
     }
     Tree *body = produce_items(c, items);
     c->pos = pos;
     body = SEQUENCE(c, body, producer(c, "$finish", NO_ARGUMENTS));
-    return SEQUENCE(c, sequence(c, start), new_tree(c, TREE_FINALLY, NULL, body, producer(c, "$end", NO_ARGUMENTS)), label_tree(c, abandon.exit));
+    return SEQUENCE(c, sequence(c, start),
+                    new_tree(c, TREE_FINALLY, NULL, body, producer(c, "$end", NO_ARGUMENTS)),
+                    label_tree(c, abandon.exit));
 }
 
 static Tree *check_update(Checker *c, Ast *statement) {
@@ -285,7 +318,8 @@ static Tree *check_rule(Checker *c, Ast *rule) {
     c->pos = rule->pos;
     vec_push(&c->program->rules, (RuleInfo){rule->pos, rule->end});
     Trees steps = {0};
-    Tree *before = keep(c, &steps, producer(c, "$enterRule", TREES(c, integer(c, (int32_t)c->program->rules.count - 1))));
+    Tree *before = keep(
+        c, &steps, producer(c, "$enterRule", TREES(c, integer(c, (int32_t)c->program->rules.count - 1))));
     c->body->regions++;
     Match match = check_pattern(c, rule->left, rule->op != ARROW_UPDATE);
     Trees tests = TREES(c, match.generator);
@@ -294,26 +328,35 @@ static Tree *check_rule(Checker *c, Ast *rule) {
         list_add(c, &tests, test(c, condition(c, NO_OPCODE, DO_IF_EXCLUDED, match.nodes.at[i], NULL, 0)));
     list_add(c, &tests, test(c, condition(c, NO_OPCODE, DO_UNLESS_ACCEPTED, NULL, NULL, 0)));
     c->body->generators = 0;
-    Tree *body = rule->op == ARROW_UPDATE ? check_update(c, rule->body) : check_production(c, rule->body, rule->op == ARROW_GRAPH ? PRODUCE_GRAPH : PRODUCE_REPLACING, &match);
+    Tree *body = rule->op == ARROW_UPDATE
+                     ? check_update(c, rule->body)
+                     : check_production(c, rule->body,
+                                        rule->op == ARROW_GRAPH ? PRODUCE_GRAPH : PRODUCE_REPLACING, &match);
     c->body->regions--;
     c->body->scope = scope;
     c->pos = rule->pos;
-    Tree *all = new_tree(c, TREE_FINALLY, NULL, each(c, sequence(c, tests), scoped(c, body)), producer(c, "$enterRule", TREES(c, before)));
+    Tree *all = new_tree(c, TREE_FINALLY, NULL, each(c, sequence(c, tests), scoped(c, body)),
+                         producer(c, "$enterRule", TREES(c, before)));
     return scoped(c, SEQUENCE(c, sequence(c, steps), all));
 }
 
 Tree *check_rules(Checker *c, Ast *rules) {
     if (rules->left) return error_at(c, rules->pos, "rules on another graph are not supported");
     Trees steps = {0};
-    list_each(item, rules->body) list_add(c, &steps, item->kind == AST_RULE ? check_rule(c, item) : check_statements(c, item->body));
+    list_each (item, rules->body)
+        list_add(c, &steps, item->kind == AST_RULE ? check_rule(c, item) : check_statements(c, item->body));
     list_add(c, &steps, nothing(c));
     return sequence(c, steps);
 }
 
 Tree *check_produce(Checker *c, Ast *ast) {
     if (!ast->left && c->body->is_producing) return check_items(c, ast->body);
-    if (ast->left && ast->left->kind == AST_NAME && ast->left->name == name_of(c, "makeGraph")) return check_production(c, ast->body, PRODUCE_FREE, NULL);
-    return error_at(c, ast->left ? ast->left->pos : ast->pos, "rules stand in a rule block: write [ ] around them instead of { }");
+    if (ast->left && ast->left->kind == AST_NAME && ast->left->name == named(c, "makeGraph"))
+        return check_production(c, ast->body, PRODUCE_FREE, NULL);
+    return error_at(c, ast->left ? ast->left->pos : ast->pos,
+                    "rules stand in a rule block: write [ ] around them instead of { }");
 }
 
-Tree *check_instantiation(Checker *c, Ast *group) { return check_production(c, group->body, PRODUCE_WORD, NULL); }
+Tree *check_instantiation(Checker *c, Ast *group) {
+    return check_production(c, group->body, PRODUCE_WORD, NULL);
+}

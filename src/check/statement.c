@@ -15,11 +15,12 @@ Tree *check_effect(Checker *c, Ast *ast) {
 
 Tree *declare_variables(Checker *c, Ast *locals, bool may_generate) {
     Trees steps = {0};
-    list_each(variable, locals->body) {
+    list_each (variable, locals->body) {
         Type *type = check_type(c, variable->type);
-        Tree *value = !variable->init                                    ? zero_of(c, type)
-                      : may_generate && variable->init->kind != AST_ARRAY ? convert(c, check_expression(c, variable->init), type)
-                                                                          : check_initializer(c, variable->init, type);
+        Tree *value = !variable->init ? zero_of(c, type)
+                      : may_generate && variable->init->kind != AST_ARRAY
+                          ? convert(c, check_expression(c, variable->init), type)
+                          : check_initializer(c, variable->init, type);
         Tree *store = assign(c, local_tree(c, declare_local(c, variable->name, type, variable->pos)), value);
         list_add(c, &steps, store);
     }
@@ -28,7 +29,7 @@ Tree *declare_variables(Checker *c, Ast *locals, bool may_generate) {
 
 Tree *check_statements(Checker *c, Ast *first) {
     Trees statements = {0};
-    list_each(statement, first) list_add(c, &statements, check_statement(c, statement));
+    list_each (statement, first) list_add(c, &statements, check_statement(c, statement));
     list_add(c, &statements, nothing(c));
     return sequence(c, statements);
 }
@@ -43,7 +44,9 @@ static Tree *nested(Checker *c, Ast *ast, CheckBody check_body) {
 // A label that stands right before a loop also names it for `continue`.
 static Tree *loop_body(Checker *c, Ast *loop, Target *target, CheckBody check_body) {
     *target = (Target){NULL, new_label(c), new_label(c), true, c->body->targets};
-    for (Target *named = c->body->targets; named && named->name && !named->again && named->statement == loop; named = named->outer) named->again = target->again;
+    for (Target *label = c->body->targets; label && label->name && !label->again && label->statement == loop;
+         label = label->outer)
+        label->again = target->again;
     c->body->targets = target;
     Tree *body = nested(c, loop->body, check_body);
     c->body->targets = target->outer;
@@ -55,12 +58,13 @@ static Tree *check_loop(Checker *c, Ast *ast, CheckBody check_body) {
     if (ast->condition && ast->kind != AST_DO) holds = check_condition(c, ast->condition);
     Target target;
     Trees body = TREES(c, loop_body(c, ast, &target, check_body));
-    list_each(step, ast->step) list_add(c, &body, check_effect(c, step));
-    if (ast->kind == AST_DO) list_add(c, &body, jump(c, target.exit, negation(c, check_condition(c, ast->condition))));
+    list_each (step, ast->step) list_add(c, &body, check_effect(c, step));
+    if (ast->kind == AST_DO)
+        list_add(c, &body, jump(c, target.exit, negation(c, check_condition(c, ast->condition))));
     Label *top = new_label(c);
     top->is_backward = true;
-    return SEQUENCE(c, start, label_tree(c, top), holds ? jump(c, target.exit, negation(c, holds)) : NULL, sequence(c, body),
-                    jump(c, top, NULL), label_tree(c, target.exit));
+    return SEQUENCE(c, start, label_tree(c, top), holds ? jump(c, target.exit, negation(c, holds)) : NULL,
+                    sequence(c, body), jump(c, top, NULL), label_tree(c, target.exit));
 }
 
 static Tree *check_for_each(Checker *c, Ast *ast, CheckBody check_body) {
@@ -68,45 +72,57 @@ static Tree *check_for_each(Checker *c, Ast *ast, CheckBody check_body) {
     Tree *values = check_expression(c, ast->right);
     if (c->body->generators == generators) {
         Tree *elements = elements_of(c, values);
-        values = elements ? elements : error_at(c, ast->right->pos, "`for` needs a range such as 1:n, a query or an array, but this is %s", values->type->name);
+        values = elements ? elements
+                          : error_at(c, ast->right->pos,
+                                     "`for` needs a range such as 1:n, a query or an array, but this is %s",
+                                     values->type->name);
     }
     c->body->generators = generators;
     if (ast->params) {
         Type *type = check_type(c, ast->params->type);
         values = values->type == c->object ? cast(c, values, type) : convert(c, values, type);
-        values = assign(c, local_tree(c, declare_local(c, ast->params->name, type, ast->params->pos)), values);
+        values =
+            assign(c, local_tree(c, declare_local(c, ast->params->name, type, ast->params->pos)), values);
     }
     Target target;
     Tree *body = loop_body(c, ast, &target, check_body);
     // Leaving `for (apply(n))` derives, also by `break`.
-    bool derives = ast->right->kind == AST_CALL && (!strcmp(ast->right->name, "apply") || !strcmp(ast->right->name, "applyUntilFinished"));
-    return SEQUENCE(c, each(c, values, body), label_tree(c, target.exit), derives ? call_builtin(c, "Library", "derive", NO_ARGUMENTS) : NULL);
+    bool derives = ast->right->kind == AST_CALL &&
+                   (!strcmp(ast->right->name, "apply") || !strcmp(ast->right->name, "applyUntilFinished"));
+    return SEQUENCE(c, each(c, values, body), label_tree(c, target.exit),
+                    derives ? call_builtin(c, "Library", "derive", NO_ARGUMENTS) : NULL);
 }
 
 static Tree *check_switch(Checker *c, Ast *ast, CheckBody check_body) {
     Trees tests = {0}, body = {0}, clears = {0};
     Tree *value = unboxed(c, check_single(c, ast->condition, "a switch"));
-    if (!is_integral(value->type) && !is_error(c, value)) value = error_at(c, ast->condition->pos, "a switch needs a whole number or a char, but this is %s", value->type->name);
+    if (!is_integral(value->type) && !is_error(c, value))
+        value = error_at(c, ast->condition->pos, "a switch needs a whole number or a char, but this is %s",
+                         value->type->name);
     value = keep(c, &tests, value);
     Target target = {NULL, new_label(c), NULL, true, c->body->targets};
     c->body->targets = &target;
     Binding *scope = c->body->scope;
     Label *otherwise = target.exit;
-    list_each(item, ast->body) {
+    list_each (item, ast->body) {
         if (item->kind != AST_CASE) {
             list_add(c, &body, check_body(c, item));
             continue;
         }
         Label *label = new_label(c);
         list_add(c, &body, label_tree(c, label));
-        if (item->left) list_add(c, &tests, jump(c, label, binary(c, OP_EQUAL, value, check_single(c, item->left, "a case"))));
+        if (item->left)
+            list_add(c, &tests,
+                     jump(c, label, binary(c, OP_EQUAL, value, check_single(c, item->left, "a case"))));
         if (!item->left) otherwise = label;
     }
     // A jump may pass over a declaration.
     for (Binding *binding = c->body->scope; binding != scope; binding = binding->outer)
-        if (binding->local) list_add(c, &clears, assign(c, local_tree(c, binding->local), zero_of(c, binding->local->type)));
+        if (binding->local)
+            list_add(c, &clears, assign(c, local_tree(c, binding->local), zero_of(c, binding->local->type)));
     c->body->targets = target.outer;
-    return SEQUENCE(c, sequence(c, clears), sequence(c, tests), jump(c, otherwise, NULL), sequence(c, body), label_tree(c, target.exit));
+    return SEQUENCE(c, sequence(c, clears), sequence(c, tests), jump(c, otherwise, NULL), sequence(c, body),
+                    label_tree(c, target.exit));
 }
 
 static Tree *check_labeled(Checker *c, Ast *ast, CheckBody check_body) {
@@ -122,10 +138,15 @@ static Tree *check_jump(Checker *c, Ast *ast) {
     bool breaks = ast->kind == AST_BREAK;
     for (Target *target = c->body->targets; target; target = target->outer) {
         Label *label = breaks ? target->exit : target->again;
-        if (label && (ast->name ? target->name == ast->name : target->takes_plain_break)) return jump(c, label, NULL);
+        if (label && (ast->name ? target->name == ast->name : target->takes_plain_break))
+            return jump(c, label, NULL);
     }
-    if (ast->name) return error_at(c, ast->pos, "no %s around this is labelled %s", breaks ? "statement" : "loop", ast->name);
-    return error_at(c, ast->pos, breaks ? "`break` needs a loop, a switch or a rule around it" : "`continue` needs a loop around it");
+    if (ast->name)
+        return error_at(c, ast->pos, "no %s around this is labelled %s", breaks ? "statement" : "loop",
+                        ast->name);
+    return error_at(c, ast->pos,
+                    breaks ? "`break` needs a loop, a switch or a rule around it"
+                           : "`continue` needs a loop around it");
 }
 
 static Tree *check_control_kind(Checker *c, Ast *ast, CheckBody check_body) {
@@ -159,23 +180,32 @@ static Tree *check_return(Checker *c, Ast *ast) {
     const Method *method = c->body->method;
     bool wants_value = method->result->kind != KIND_VOID && !(method->flags & IS_GENERATOR);
     if (ast->left && !wants_value)
-        return error_at(c, ast->pos, method->flags & IS_GENERATOR ? "a generator gives its values by `yield`" : "a void method cannot return a value");
-    if (!ast->left) return wants_value ? error_at(c, ast->pos, "%s must return %s", method->name, method->result->name) : leave(c, NULL);
+        return error_at(c, ast->pos,
+                        method->flags & IS_GENERATOR ? "a generator gives its values by `yield`"
+                                                     : "a void method cannot return a value");
+    if (!ast->left)
+        return wants_value ? error_at(c, ast->pos, "%s must return %s", method->name, method->result->name)
+                           : leave(c, NULL);
     return scoped(c, leave(c, convert(c, check_single(c, ast->left, "`return`"), method->result)));
 }
 
 static Tree *check_yield(Checker *c, Ast *ast) {
     const Method *method = c->body->method;
-    if (!(method->flags & IS_GENERATOR)) return error_at(c, ast->pos, "`yield` needs a generator method, such as `int* %s()`", method->name);
+    if (!(method->flags & IS_GENERATOR))
+        return error_at(c, ast->pos, "`yield` needs a generator method, such as `int* %s()`", method->name);
     Binding *scope = c->body->scope;
-    Tree *value = ast->left ? convert(c, check_expression(c, ast->left), method->result) : zero_of(c, method->result->kind ? method->result : PRIMITIVE(c, INT));
+    Tree *value = ast->left ? convert(c, check_expression(c, ast->left), method->result)
+                            : zero_of(c, method->result->kind ? method->result : PRIMITIVE(c, INT));
     c->body->generators = 0;
     c->body->scope = scope;
     return scoped(c, each(c, instruction(c, DO_YIELD, value, NULL, NULL, 0, 0), nothing(c)));
 }
 
 static Tree *throw_tree(Checker *c, Tree *exception) {
-    return scoped(c, SEQUENCE(c, call_builtin(c, "$Faults", "raise", TREES(c, convert(c, exception, builtin(c, "Throwable")))), leave(c, NULL)));
+    return scoped(c, SEQUENCE(c,
+                              call_builtin(c, "$Faults", "raise",
+                                           TREES(c, convert(c, exception, builtin(c, "Throwable")))),
+                              leave(c, NULL)));
 }
 
 static Tree *check_assert(Checker *c, Ast *ast) {
@@ -190,17 +220,21 @@ static Tree *check_catches(Checker *c, Ast *ast, Tree *body) {
     Label *done = new_label(c);
     Trees steps = {0};
     Tree *exception = keep(c, &steps, call_builtin(c, "$Exceptions", "of", TREES(c, fault)));
-    list_each(clause, ast->args) {
+    list_each (clause, ast->args) {
         Binding *scope = c->body->scope;
         Type *type = check_type(c, clause->params->type);
-        if (!is_subtype(c, type, exception->type)) error_at(c, clause->params->pos, "%s is not an exception", type->name);
-        Tree *caught = assign(c, local_tree(c, declare_local(c, clause->params->name, type, clause->params->pos)), exception);
-        Tree *handled = SEQUENCE(c, caught, call_builtin(c, "$Faults", "drop", TREES(c, fault)), check_statement(c, clause->body), jump(c, done, NULL));
+        if (!is_subtype(c, type, exception->type))
+            error_at(c, clause->params->pos, "%s is not an exception", type->name);
+        Tree *caught = assign(
+            c, local_tree(c, declare_local(c, clause->params->name, type, clause->params->pos)), exception);
+        Tree *handled = SEQUENCE(c, caught, call_builtin(c, "$Faults", "drop", TREES(c, fault)),
+                                 check_statement(c, clause->body), jump(c, done, NULL));
         list_add(c, &steps, conditional(c, is_instance_of(c, exception, type), scoped(c, handled), NULL));
         c->body->scope = scope;
     }
     tree->local = fault->local;
-    tree->right = SEQUENCE(c, sequence(c, steps), instruction(c, DO_RESUME_FAULT, fault, NULL, NULL, 0, 0), label_tree(c, done));
+    tree->right = SEQUENCE(c, sequence(c, steps), instruction(c, DO_RESUME_FAULT, fault, NULL, NULL, 0, 0),
+                           label_tree(c, done));
     return tree;
 }
 
@@ -210,7 +244,8 @@ static Tree *check_try(Checker *c, Ast *ast) {
     c->body->regions -= !!ast->args;
     if (ast->args) tree = check_catches(c, ast, tree);
     c->body->regions -= !!ast->otherwise;
-    return scoped(c, ast->otherwise ? new_tree(c, TREE_FINALLY, NULL, tree, check_statement(c, ast->otherwise)) : tree);
+    return scoped(
+        c, ast->otherwise ? new_tree(c, TREE_FINALLY, NULL, tree, check_statement(c, ast->otherwise)) : tree);
 }
 
 static Tree *check_block(Checker *c, Ast *ast) { return check_statements(c, ast->body); }

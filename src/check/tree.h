@@ -37,19 +37,19 @@ typedef struct {
     Type *owner, *type; // the type is resolved on first use
     Ast *declaration;
     uint32_t flags;
-    uint32_t offset; // or the index of a static
+    uint32_t offset;     // or the index of a static
     Method *initializer; // of a static
-    uint32_t parameter; // 1 + its index among the model's parameters, or 0
+    uint32_t parameter;  // 1 + its index among the model's parameters, or 0
     Local *captured;     // the variable that a local class keeps in this field
 } Field;
 
 typedef enum {
     ROLE_METHOD,
     ROLE_CONSTRUCTOR,
-    ROLE_MODULE_CONSTRUCTOR,  // from a module's parameters
-    ROLE_DEFAULT_CONSTRUCTOR, // without parameters
-    ROLE_FIELD_INITIALIZERS,  // of an anonymous class
-    ROLE_STATIC_INITIALIZER,  // of one field or block
+    ROLE_MODULE_CONSTRUCTOR,   // from a module's parameters
+    ROLE_DEFAULT_CONSTRUCTOR,  // without parameters
+    ROLE_FIELD_INITIALIZERS,   // of an anonymous class
+    ROLE_STATIC_INITIALIZER,   // of one field or block
     ROLE_INSTANCE_INITIALIZER, // makes a file's INSTANCE
     ROLE_INSTANTIATION,
     ROLE_EXPRESSION,
@@ -67,8 +67,8 @@ struct Method {
     Method *overload;
     LIST(Local *) locals; // `this` and the parameters
     Tree *body;
-    Methods uses; // callees, and the initializers of the statics that it reads
-    uint32_t selector;   // 1 + its selector, once it is called virtually
+    Methods uses;      // callees, and the initializers of the statics that it reads
+    uint32_t selector; // 1 + its selector, once it is called virtually
     bool is_reached, is_checked, is_overridden, is_ordered;
 };
 

@@ -15,7 +15,7 @@ Type *new_class(Checker *c, Name name, Ast *declaration, Unit *unit, Type *outer
 }
 
 void name_member_classes(Checker *c, Type *type) {
-    list_each(declaration, type->declaration->body) {
+    list_each (declaration, type->declaration->body) {
         if (declaration->kind != AST_CLASS && declaration->kind != AST_MODULE) continue;
         Member *member = add_member(c, &type->members, declaration->name);
         if (member->type) {
@@ -56,8 +56,8 @@ static Type *resolve_super(Checker *c, Type *type, Ast *name, bool wants_interfa
     else if (super->class.depth >= MAX_ANCESTORS)
         error_at(c, name->pos, "a class can have at most %d superclasses", MAX_ANCESTORS);
     else if (super->class.is_interface != wants_interface)
-        error_at(c, name->pos, "%s is %s: write `%s`", super->name, wants_interface ? "a class" : "an interface",
-                 wants_interface ? "extends" : "implements");
+        error_at(c, name->pos, "%s is %s: write `%s`", super->name,
+                 wants_interface ? "a class" : "an interface", wants_interface ? "extends" : "implements");
     else
         return super;
     return NULL;
@@ -75,7 +75,7 @@ void link_type(Checker *c, Type *type) {
     }
     if (!super && type != c->object) link_type(c, super = default_super(c, type));
     type->super = super;
-    list_each(name, declaration ? declaration->interfaces : NULL) {
+    list_each (name, declaration ? declaration->interfaces : NULL) {
         Type *interface = resolve_super(c, type, name, true);
         if (interface) list_add(c, &type->interfaces, interface);
     }
@@ -90,7 +90,9 @@ bool is_subtype(Checker *c, Type *type, Type *super) {
     if (type == super || type == c->error || super == c->error) return true;
     if (type->kind != KIND_REF || super->kind != KIND_REF || super == c->null) return false;
     if (type == c->null || super == c->object) return true;
-    if (type->element) return super->element && type->element->kind == KIND_REF && is_subtype(c, type->element, super->element);
+    if (type->element)
+        return super->element && type->element->kind == KIND_REF &&
+               is_subtype(c, type->element, super->element);
     link_type(c, type);
     for (uint32_t i = 0; super->class.is_interface && i < type->interfaces.count; i++)
         if (is_subtype(c, type->interfaces.at[i], super)) return true;

@@ -26,7 +26,7 @@ static void report_option(const Command *command, const Options *known, const ch
         return;
     }
     Suggestion suggestion = {.wanted = word + strspn(word, "-")};
-    vec_each(option, known) suggest(&suggestion, (*option)->name);
+    vec_each (option, known) suggest(&suggestion, (*option)->name);
     if (suggestion.best && strcmp(suggestion.best, suggestion.wanted) != 0)
         usage_error("%s has no option %s; did you mean --%s?", command->name, word, suggestion.best);
     else
@@ -35,7 +35,8 @@ static void report_option(const Command *command, const Options *known, const ch
 
 static bool check_operands(const Command *command, const Arguments *arguments) {
     if (arguments->operands.count > command->most_operands)
-        usage_error("`%s` is one argument too many: xylem %s %s", arguments->operands.at[command->most_operands], command->name, command->operands);
+        usage_error("`%s` is one argument too many: xylem %s %s",
+                    arguments->operands.at[command->most_operands], command->name, command->operands);
     else if (arguments->operands.count < command->fewest_operands)
         usage_error("something is missing: xylem %s %s", command->name, command->operands);
     else
@@ -50,19 +51,26 @@ bool parse_arguments(const Command *command, char **words, Arguments *arguments)
     text_add(&letters, "-:");
     for (const Option *const *list = command->option_lists; *list; list++)
         for (const Option *option = *list; option->name; option++) {
-            vec_push(&longs, (struct option){option->name, option->value != NULL, NULL, option->letter ? option->letter : FIRST_LONG + (int)known.count});
+            vec_push(&longs,
+                     (struct option){option->name, option->value != NULL, NULL,
+                                     option->letter ? option->letter : FIRST_LONG + (int)known.count});
             vec_push(&known, option);
             if (option->letter) text_format(&letters, "%c%s", option->letter, option->value ? ":" : "");
         }
     vec_push(&longs, (struct option){0});
     int count = 0, code;
     for (words--; words[count];) count++;
-    while ((code = getopt_long(count, words, letters.at, longs.at, NULL)) != -1 && code != '?' && code != ':') {
+    while ((code = getopt_long(count, words, letters.at, longs.at, NULL)) != -1 && code != '?' &&
+           code != ':') {
         if (code == 1) vec_push(&arguments->operands, optarg);
         for (size_t i = 0; i < known.count; i++)
-            if (longs.at[i].val == code) vec_push(&arguments->options, (Given){known.at[i], optarg ? optarg : ""});
+            if (longs.at[i].val == code)
+                vec_push(&arguments->options, (Given){known.at[i], optarg ? optarg : ""});
     }
-    if (code != -1) report_option(command, &known, optopt && optopt < FIRST_LONG ? (char[]){'-', (char)optopt, 0} : words[optind - 1], code == ':');
+    if (code != -1)
+        report_option(command, &known,
+                      optopt && optopt < FIRST_LONG ? (char[]){'-', (char)optopt, 0} : words[optind - 1],
+                      code == ':');
     while (code == -1 && optind < count) vec_push(&arguments->operands, words[optind++]);
     vec_free(&known);
     vec_free(&longs);
@@ -77,7 +85,8 @@ const char *option_value(const Arguments *arguments, const char *name) {
     return value;
 }
 
-bool option_integer(const Arguments *arguments, const char *name, int64_t least, int64_t most, int64_t *number) {
+bool option_integer(const Arguments *arguments, const char *name, int64_t least, int64_t most,
+                    int64_t *number) {
     const char *text = option_value(arguments, name);
     if (!text) return true;
     char *end;
@@ -87,6 +96,7 @@ bool option_integer(const Arguments *arguments, const char *name, int64_t least,
     if (least == INT64_MIN)
         usage_error("--%s needs a whole number, not `%s`", name, text);
     else
-        usage_error("--%s needs a whole number from %lld to %lld, not `%s`", name, (long long)least, (long long)most, text);
+        usage_error("--%s needs a whole number from %lld to %lld, not `%s`", name, (long long)least,
+                    (long long)most, text);
     return false;
 }

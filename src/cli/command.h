@@ -48,11 +48,14 @@ bool parse_arguments(const Command *command, char **words, Arguments *arguments)
 // The last value given, or null.
 const char *option_value(const Arguments *arguments, const char *name);
 // Leaves `number` alone if the option is absent. Returns false after reporting wrong usage.
-bool option_integer(const Arguments *arguments, const char *name, int64_t least, int64_t most, int64_t *number);
+bool option_integer(const Arguments *arguments, const char *name, int64_t least, int64_t most,
+                    int64_t *number);
 // Returns EXIT_USAGE.
 int usage_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-#define each_value(given, arguments, wanted) vec_each(given, &(arguments)->options) if (!strcmp(given->option->name, wanted))
+#define each_value(given, arguments, wanted)                                                                 \
+    vec_each (given, &(arguments)->options)                                                                  \
+        if (!strcmp(given->option->name, wanted))
 
 // help.c
 

@@ -7,7 +7,8 @@ static int check_model(const Arguments *arguments) {
     XylemModel *model = load_model(arguments->operands.at[0]);
     if (!model) return EXIT_ERROR;
     fprintf(stderr, "%s has no errors", arguments->operands.at[0]);
-    for (size_t i = 0; xylem_method(model, i); i++) fprintf(stderr, "%s%s", i ? ", " : "; it can run ", xylem_method(model, i));
+    for (size_t i = 0; xylem_method(model, i); i++)
+        fprintf(stderr, "%s%s", i ? ", " : "; it can run ", xylem_method(model, i));
     fputs("\n", stderr);
     xylem_unload(model);
     return EXIT_DONE;
@@ -21,7 +22,8 @@ static XylemStatus print_parameters(const XylemModel *model, XylemSimulation *si
         const char *value = xylem_get(simulation, parameter.name);
         if (!value) return XYLEM_FAILED;
         int width = printf("%s = %s", parameter.name, value);
-        printf("%*s# %s%s%s\n", width < COMMENT_COLUMN ? COMMENT_COLUMN - width : 2, "", parameter.type, *parameter.comment ? ": " : "", parameter.comment);
+        printf("%*s# %s%s%s\n", width < COMMENT_COLUMN ? COMMENT_COLUMN - width : 2, "", parameter.type,
+               *parameter.comment ? ": " : "", parameter.comment);
     }
     return XYLEM_OK;
 }
@@ -41,10 +43,21 @@ static int list_parameters(const Arguments *arguments) {
     return status;
 }
 
-const Command check_command = {"check", "MODEL", "Compile a model and list its errors, without running it", "  xylem check Spruce.rgg\n", 1, 1, {NULL}, check_model};
+const Command check_command = {"check",
+                               "MODEL",
+                               "Compile a model and list its errors, without running it",
+                               "  xylem check Spruce.rgg\n",
+                               1,
+                               1,
+                               {NULL},
+                               check_model};
 
-const Command params_command = {
-    "params", "MODEL", "List the constants and top-level fields that --set can change",
-    "  xylem params Spruce.rgg\n"
-    "  xylem params Spruce.rgg --set leader=0.5\n",
-    1, 1, {simulation_options}, list_parameters};
+const Command params_command = {"params",
+                                "MODEL",
+                                "List the constants and top-level fields that --set can change",
+                                "  xylem params Spruce.rgg\n"
+                                "  xylem params Spruce.rgg --set leader=0.5\n",
+                                1,
+                                1,
+                                {simulation_options},
+                                list_parameters};

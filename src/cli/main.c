@@ -22,9 +22,11 @@ static bool asks_for_help(const char *word) { return !strcmp(word, "--help") || 
 
 static int report_command(const char *word) {
     Suggestion suggestion = {.wanted = word};
-    for (const Command *const *command = commands; *command; command++) suggest(&suggestion, (*command)->name);
+    for (const Command *const *command = commands; *command; command++)
+        suggest(&suggestion, (*command)->name);
     if (suggestion.best) return usage_error("no command %s; did you mean %s?", word, suggestion.best);
-    return strchr(word, '.') ? usage_error("say what to do with it, as in `xylem run %s`", word) : usage_error("no command %s; `xylem --help` lists them", word);
+    return strchr(word, '.') ? usage_error("say what to do with it, as in `xylem run %s`", word)
+                             : usage_error("no command %s; `xylem --help` lists them", word);
 }
 
 static int dispatch(char **words) {
@@ -45,7 +47,9 @@ static int dispatch(char **words) {
     return status;
 }
 
-static void invoke(void *context) { ((Invocation *)context)->status = dispatch(((Invocation *)context)->words); }
+static void invoke(void *context) {
+    ((Invocation *)context)->status = dispatch(((Invocation *)context)->words);
+}
 
 int main(int count, char **words) {
     if (count < 1) return EXIT_USAGE;

@@ -26,7 +26,9 @@ void progress_show(Progress *progress, int64_t done, int64_t total, bool is_stea
     Text line = {0};
     for (int i = 0; i < BAR_WIDTH; i++) text_add(&line, i < done * BAR_WIDTH / total ? "#" : ".");
     text_format(&line, "] %lld/%lld  %s", (long long)done, (long long)total, detail);
-    long left = is_steady && done ? lround((progress->shown - progress->start) * (double)(total - done) / (double)done) : -1;
+    long left = is_steady && done
+                    ? lround((progress->shown - progress->start) * (double)(total - done) / (double)done)
+                    : -1;
     if (left >= 0) text_format(&line, "  %ld:%02ld:%02ld left", left / 3600, left / 60 % 60, left % 60);
     fprintf(stderr, "\r[%s\033[K", line.at);
     vec_free(&line);

@@ -62,18 +62,22 @@ static void print_statistics(XylemSimulation *simulation) {
     for (size_t i = 1; xylem_rule(simulation, i, &rule); i++) {
         int length = (int)strlen(rule.text), shown = length < RULE_TEXT_WIDTH ? length : RULE_TEXT_WIDTH;
         while ((rule.text[shown] & 0xC0) == 0x80) shown--;
-        fprintf(stderr, "%12llu %12llu %9.3f  %s:%d  %.*s%s\n", (unsigned long long)rule.matches, (unsigned long long)rule.nodes, rule.seconds,
-                basename(rule.place.path), rule.place.line, shown, rule.text, shown < length ? "..." : "");
+        fprintf(stderr, "%12llu %12llu %9.3f  %s:%d  %.*s%s\n", (unsigned long long)rule.matches,
+                (unsigned long long)rule.nodes, rule.seconds, basename(rule.place.path), rule.place.line,
+                shown, rule.text, shown < length ? "..." : "");
     }
-    if (xylem_rule(simulation, 0, &rule)) fprintf(stderr, "%35.3f  derivations, other code and output\n", rule.seconds);
-    fprintf(stderr, "%zu nodes after %lld steps\n", xylem_node_count(simulation), (long long)xylem_steps_done(simulation));
+    if (xylem_rule(simulation, 0, &rule))
+        fprintf(stderr, "%35.3f  derivations, other code and output\n", rule.seconds);
+    fprintf(stderr, "%zu nodes after %lld steps\n", xylem_node_count(simulation),
+            (long long)xylem_steps_done(simulation));
 }
 
 // All that can be found wrong before a long run.
 static XylemStatus check_request(Run *run, const char *plan) {
     XylemStatus status = apply_settings(run->arguments, run->simulation);
     if (!status) status = xylem_check_plan(run->simulation, plan, &run->planned);
-    each_value(given, run->arguments, "eval") if (!status) status = xylem_check_expression(run->simulation, given->value);
+    each_value(given, run->arguments, "eval") if (!status) status =
+        xylem_check_expression(run->simulation, given->value);
     if (!status) status = each_output(run, xylem_check_export, true, 0);
     return status ? status : each_output(run, xylem_check_export, false, 0);
 }
@@ -83,7 +87,8 @@ static XylemStatus simulate(Run *run, const char *plan) {
     if (!status) status = xylem_run(run->simulation, plan);
     progress_hide(&run->progress);
     if (status == XYLEM_EXITED) status = XYLEM_OK;
-    each_value(given, run->arguments, "eval") if (!status) status = xylem_evaluate(run->simulation, given->value, print_value, run);
+    each_value(given, run->arguments, "eval") if (!status) status =
+        xylem_evaluate(run->simulation, given->value, print_value, run);
     if (!status) status = each_output(run, xylem_export, false, 0);
     if (!status) status = xylem_finish(run->simulation);
     if (!status && option_value(run->arguments, "stats")) print_statistics(run->simulation);
@@ -102,7 +107,8 @@ static int run_model(const Arguments *arguments) {
         options->after_step = after_step;
         options->times_rules = option_value(arguments, "stats");
         run.simulation = xylem_new(model, options);
-        XylemStatus result = run.simulation ? simulate(&run, plan_of(arguments, model, &run.setup)) : XYLEM_FAILED;
+        XylemStatus result =
+            run.simulation ? simulate(&run, plan_of(arguments, model, &run.setup)) : XYLEM_FAILED;
         status = ferror(stdout) ? EXIT_ERROR : conclude(run.simulation, result);
     }
     xylem_free(run.simulation);
@@ -118,9 +124,13 @@ static const Option run_options[] = {
     {0},
 };
 
-const Command run_command = {
-    "run", "MODEL", "Grow a model, and save it as a picture, a 3D model or a graph",
-    "  xylem run Spruce.rgg --steps 12 -o spruce.png -o spruce.glb\n"
-    "  xylem run Spruce.rgg --seed 7 --set whorl_angle=60 -o 'frame{step}.png'\n"
-    "  xylem run Tree.rgg --steps grow:8,prune --eval 'count((* F *))'\n",
-    1, 1, {run_options, simulation_options, export_options}, run_model};
+const Command run_command = {"run",
+                             "MODEL",
+                             "Grow a model, and save it as a picture, a 3D model or a graph",
+                             "  xylem run Spruce.rgg --steps 12 -o spruce.png -o spruce.glb\n"
+                             "  xylem run Spruce.rgg --seed 7 --set whorl_angle=60 -o 'frame{step}.png'\n"
+                             "  xylem run Tree.rgg --steps grow:8,prune --eval 'count((* F *))'\n",
+                             1,
+                             1,
+                             {run_options, simulation_options, export_options},
+                             run_model};

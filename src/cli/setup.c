@@ -28,7 +28,8 @@ const Option export_options[] = {
 
 static bool read_seed(const Arguments *arguments, int64_t *seed) {
     const char *text = option_value(arguments, "seed");
-    if (!text || strcmp(text, "random") != 0) return option_integer(arguments, "seed", INT64_MIN, INT64_MAX, seed);
+    if (!text || strcmp(text, "random") != 0)
+        return option_integer(arguments, "seed", INT64_MIN, INT64_MAX, seed);
     *seed = arc4random() >> 1;
     fprintf(stderr, "seed %lld\n", (long long)*seed);
     return true;
@@ -38,7 +39,8 @@ static bool read_paths(const Arguments *arguments, Setup *setup) {
     each_value(given, arguments, "allow") vec_push(&setup->allowed, given->value);
     each_value(given, arguments, "map-path") {
         const char *sign = strrchr(given->value, '=');
-        if (!sign || sign == given->value || !sign[1]) return !usage_error("--map-path needs FROM=TO, not `%s`", given->value);
+        if (!sign || sign == given->value || !sign[1])
+            return !usage_error("--map-path needs FROM=TO, not `%s`", given->value);
         vec_push(&setup->maps, arena_string(&setup->arena, given->value, (size_t)(sign - given->value)));
         vec_push(&setup->maps, sign + 1);
     }
@@ -51,15 +53,21 @@ static bool read_paths(const Arguments *arguments, Setup *setup) {
 
 static bool read_export(const Arguments *arguments, XylemExport *export) {
     int64_t sides = 0, samples = 0;
-    if (!option_integer(arguments, "sides", 1, INT32_MAX, &sides) || !option_integer(arguments, "samples", 1, INT32_MAX, &samples)) return false;
+    if (!option_integer(arguments, "sides", 1, INT32_MAX, &sides) ||
+        !option_integer(arguments, "samples", 1, INT32_MAX, &samples))
+        return false;
     *export = (XylemExport){(int)sides, option_value(arguments, "instancing"), .samples = (int)samples};
     const char *size = option_value(arguments, "size"), *camera = option_value(arguments, "camera");
     int end = 0;
-    if (size && (sscanf(size, "%6d%*1[xX]%6d%n", &export->width, &export->height, &end) != 2 || size[end] || export->width < 1 || export->height < 1))
+    if (size && (sscanf(size, "%6d%*1[xX]%6d%n", &export->width, &export->height, &end) != 2 || size[end] ||
+                 export->width < 1 || export->height < 1))
         return !usage_error("--size needs WIDTHxHEIGHT, such as 1200x900, not `%s`", size);
     export->has_camera = camera;
-    if (camera && (sscanf(camera, "%lf,%lf%n,%lf%n", &export->azimuth, &export->elevation, &end, &export->zoom, &end) < 2 || camera[end]))
-        return !usage_error("--camera needs AZIMUTH,ELEVATION and perhaps ZOOM, such as 30,20,1.5, not `%s`", camera);
+    if (camera && (sscanf(camera, "%lf,%lf%n,%lf%n", &export->azimuth, &export->elevation, &end,
+                          &export->zoom, &end) < 2 ||
+                   camera[end]))
+        return !usage_error("--camera needs AZIMUTH,ELEVATION and perhaps ZOOM, such as 30,20,1.5, not `%s`",
+                            camera);
     return true;
 }
 
@@ -67,15 +75,18 @@ bool setup_read(const Arguments *arguments, Setup *setup) {
     *setup = (Setup){xylem_default_options()};
     XylemOptions *options = &setup->options;
     int64_t threads = 0, nodes = (int64_t)options->max_nodes, megabytes = (int64_t)options->max_megabytes;
-    if (!option_integer(arguments, "threads", 1, MAX_THREADS, &threads) || !option_integer(arguments, "max-nodes", 2, INT32_MAX, &nodes) ||
+    if (!option_integer(arguments, "threads", 1, MAX_THREADS, &threads) ||
+        !option_integer(arguments, "max-nodes", 2, INT32_MAX, &nodes) ||
         !option_integer(arguments, "max-memory", 2, XYLEM_DEFAULT_MAX_MEGABYTES, &megabytes))
         return false;
     options->threads = (int)threads;
     options->max_nodes = (size_t)nodes;
     options->max_megabytes = (size_t)megabytes;
     options->is_plain = getenv("XYLEM_PLAIN");
-    each_value(given, arguments, "set") if (!strchr(given->value, '=')) return !usage_error("--set needs NAME=VALUE, not `%s`", given->value);
-    return read_paths(arguments, setup) && read_export(arguments, &setup->export) && read_seed(arguments, &options->seed);
+    each_value(given, arguments, "set") if (!strchr(given->value, '=')) return !usage_error(
+        "--set needs NAME=VALUE, not `%s`", given->value);
+    return read_paths(arguments, setup) && read_export(arguments, &setup->export) &&
+           read_seed(arguments, &options->seed);
 }
 
 void setup_free(Setup *setup) {

@@ -57,9 +57,11 @@ static int register_of(Emitter *e, Local *local) {
 static int result_register(Emitter *e, int target) { return target == ANY ? take_register(e) : target; }
 
 static Instruction *put(Emitter *e, int opcode, int a, int b, int c) {
-    vec_push(&e->code, (Instruction){(uint16_t)opcode, (uint16_t)(a < 0 ? 0 : a), (uint16_t)(b < 0 ? 0 : b), (uint16_t)(c < 0 ? 0 : c)});
+    vec_push(&e->code, (Instruction){(uint16_t)opcode, (uint16_t)(a < 0 ? 0 : a), (uint16_t)(b < 0 ? 0 : b),
+                                     (uint16_t)(c < 0 ? 0 : c)});
     vec_push(&e->positions, e->pos);
-    if (opcode == DO_GOTO || opcode == DO_LOOP || opcode == DO_RETURN || opcode == DO_RESUME_FAULT) e->is_reachable = false;
+    if (opcode == DO_GOTO || opcode == DO_LOOP || opcode == DO_RETURN || opcode == DO_RESUME_FAULT)
+        e->is_reachable = false;
     return &vec_last(&e->code);
 }
 
@@ -104,21 +106,31 @@ static void operands(Emitter *e, Tree *const *trees, size_t count, int *register
 }
 
 static int element_opcode(const Tree *element) {
-    static const int opcodes[] = {[KIND_BOOLEAN] = DO_LOAD_BYTE, DO_LOAD_BYTE, DO_LOAD_INT, DO_LOAD_CHAR, DO_LOAD_INT, DO_LOAD_LONG, DO_LOAD_FLOAT, DO_LOAD_DOUBLE, DO_LOAD_REF};
+    static const int opcodes[] = {[KIND_BOOLEAN] = DO_LOAD_BYTE,
+                                  DO_LOAD_BYTE,
+                                  DO_LOAD_INT,
+                                  DO_LOAD_CHAR,
+                                  DO_LOAD_INT,
+                                  DO_LOAD_LONG,
+                                  DO_LOAD_FLOAT,
+                                  DO_LOAD_DOUBLE,
+                                  DO_LOAD_REF};
     return opcodes[element->type->kind];
 }
 
 static int emit_assign(Emitter *e, const Tree *tree, int target) {
     const Tree *place = tree->left;
     Kind kind = place->type->kind;
-    if (place->kind == TREE_LOCAL) return move(e, kind, value(e, tree->right, register_of(e, place->local)), target);
+    if (place->kind == TREE_LOCAL)
+        return move(e, kind, value(e, tree->right, register_of(e, place->local)), target);
     int at[3];
     operands(e, (Tree *[]){place->left, place->right, tree->right}, 3, at);
     e->pos = place->pos;
     if (place->kind == TREE_ELEMENT)
         put(e, element_opcode(place) + 1, at[2], at[0], at[1]);
     else
-        put(e, opcode_for(place->left ? DO_PUT_I : DO_PUT_STATIC_I, kind), at[2], at[0], 0)->x = (int32_t)place->field->offset;
+        put(e, opcode_for(place->left ? DO_PUT_I : DO_PUT_STATIC_I, kind), at[2], at[0], 0)->x =
+            (int32_t)place->field->offset;
     return move(e, kind, at[2], target);
 }
 
@@ -129,14 +141,18 @@ static int emit_operation(Emitter *e, const Tree *tree, int target) {
     int a = tree->extra || tree->type->kind == KIND_VOID ? at[2] : result_register(e, target);
     e->pos = tree->pos;
     Kind kind = tree->type->kind;
-    int opcode = tree->kind == TREE_ELEMENT ? element_opcode(tree) : tree->kind == TREE_FIELD ? opcode_for(tree->left ? DO_GET_I : DO_GET_STATIC_I, kind) : tree->opcode;
-    Instruction *instruction = put(e, opcode, a, opcode == DO_YIELD ? (int)tree->extra->type->kind : at[0], at[1]);
+    int opcode = tree->kind == TREE_ELEMENT ? element_opcode(tree)
+                 : tree->kind == TREE_FIELD ? opcode_for(tree->left ? DO_GET_I : DO_GET_STATIC_I, kind)
+                                            : tree->opcode;
+    Instruction *instruction =
+        put(e, opcode, a, opcode == DO_YIELD ? (int)tree->extra->type->kind : at[0], at[1]);
     if (tree->kind == TREE_FIELD) instruction->x = (int32_t)tree->field->offset;
     if (tree->kind != TREE_OPERATION) return a;
     instruction->x = tree->x;
     instruction->y = tree->y;
     // An object takes at least a word, so that no two have the same reference.
-    if (opcode == DO_NEW || opcode == DO_SPROUT || opcode == DO_RENEW) instruction->y = tree->type->class.size ? (int32_t)tree->type->class.size : 4;
+    if (opcode == DO_NEW || opcode == DO_SPROUT || opcode == DO_RENEW)
+        instruction->y = tree->type->class.size ? (int32_t)tree->type->class.size : 4;
     return a;
 }
 
@@ -147,15 +163,19 @@ static int emit_call(Emitter *e, const Tree *tree, int target) {
     release(e, top);
     e->pos = tree->pos;
     const Tree *receiver = method->flags & MOD_STATIC ? NULL : tree->items.at[0];
-    bool is_self = receiver && receiver->kind == TREE_LOCAL && !(e->method->flags & MOD_STATIC) && receiver->local == e->method->locals.at[0];
+    bool is_self = receiver && receiver->kind == TREE_LOCAL && !(e->method->flags & MOD_STATIC) &&
+                   receiver->local == e->method->locals.at[0];
     if (receiver && !is_self && method->name[0] != '<') put(e, DO_CHECK_NULL, at[0], 0, 0);
     // All of the model's own classes are known, and the library extends none of them.
-    bool dispatches = tree->is_virtual && (method->owner->class.is_builtin || method->is_overridden || !method->is_reached);
+    bool dispatches =
+        tree->is_virtual && (method->owner->class.is_builtin || method->is_overridden || !method->is_reached);
     int result = result_register(e, target);
-    Instruction *instruction = put(e, dispatches ? DO_CALL_VIRTUAL : DO_CALL, result, tree->type->kind, (int)tree->items.count);
+    Instruction *instruction =
+        put(e, dispatches ? DO_CALL_VIRTUAL : DO_CALL, result, tree->type->kind, (int)tree->items.count);
     instruction->x = (int32_t)(dispatches ? method->selector - 1 : method->function.id);
     instruction->y = (int32_t)e->arguments.count;
-    for (uint32_t i = 0; i < tree->items.count; i++) vec_push(&e->arguments, (Argument){(uint16_t)at[i], (uint8_t)tree->items.at[i]->type->kind});
+    for (uint32_t i = 0; i < tree->items.count; i++)
+        vec_push(&e->arguments, (Argument){(uint16_t)at[i], (uint8_t)tree->items.at[i]->type->kind});
     return result;
 }
 
@@ -166,7 +186,8 @@ static void emit_condition(Emitter *e, const Tree *tree, bool when, Label *label
     e->pos = tree->pos;
     Label *past = opcode == NO_OPCODE ? fresh_label(e, false) : NULL;
     if (past) opcode = when ? tree->inverse : tree->opcode;
-    Instruction *instruction = put(e, opcode, at[tree->x], opcode == DO_RESUME ? (int)tree->left->type->kind : at[!tree->x], at[2]);
+    Instruction *instruction =
+        put(e, opcode, at[tree->x], opcode == DO_RESUME ? (int)tree->left->type->kind : at[!tree->x], at[2]);
     instruction->y = tree->y;
     aim(e, instruction, past ? past : label);
     if (!past) return;
@@ -237,7 +258,8 @@ static int value(Emitter *e, const Tree *tree, int target) {
 // Try statements. A finally clause is emitted anew on each way out, outside the code that it guards.
 
 static void cover(Emitter *e, const Region *region) {
-    if (region->start < e->code.count) vec_push(&e->covered, (Covered){region->start, (uint32_t)e->code.count, region->handler});
+    if (region->start < e->code.count)
+        vec_push(&e->covered, (Covered){region->start, (uint32_t)e->code.count, region->handler});
 }
 
 // Runs the finally clauses of all but the `kept` outermost regions, then leaves by `label` or a return.
@@ -253,7 +275,8 @@ static void leave_regions(Emitter *e, size_t kept, Label *label, int result, Kin
         go(e, label);
     else
         put(e, DO_RETURN, result, kind, 0);
-    for (size_t i = kept; i < count; i++) vec_push(&e->regions, (Region){(uint32_t)e->code.count, saved[i].handler, saved[i].cleanup});
+    for (size_t i = kept; i < count; i++)
+        vec_push(&e->regions, (Region){(uint32_t)e->code.count, saved[i].handler, saved[i].cleanup});
 }
 
 static void emit_try(Emitter *e, const Tree *tree) {
@@ -378,7 +401,9 @@ void emit_method(Checker *c, Method *method) {
     effect(&e, method->body);
     put(&e, DO_RETURN, 0, KIND_VOID, 0);
     Handler *handlers = arena_allocate(arena_of(c), e.covered.count * sizeof(Handler));
-    for (size_t i = 0; i < e.covered.count; i++) handlers[i] = (Handler){e.covered.at[i].start, e.covered.at[i].end, (uint32_t)e.covered.at[i].handler->position};
+    for (size_t i = 0; i < e.covered.count; i++)
+        handlers[i] = (Handler){e.covered.at[i].start, e.covered.at[i].end,
+                                (uint32_t)e.covered.at[i].handler->position};
     Function *function = &method->function;
     function->code = KEEP(e.code);
     function->positions = KEEP(e.positions);

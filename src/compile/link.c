@@ -18,7 +18,8 @@ static Tree *wrap_instruction(Checker *c, Method *method) {
     Body body = {method, method->owner};
     c->body = &body;
     Trees arguments = {0};
-    for (uint32_t i = 1; i < method->locals.count; i++) list_add(c, &arguments, local_tree(c, method->locals.at[i]));
+    for (uint32_t i = 1; i < method->locals.count; i++)
+        list_add(c, &arguments, local_tree(c, method->locals.at[i]));
     Tree *result = call(c, method, local_tree(c, method->locals.at[0]), arguments);
     c->body = NULL;
     return new_tree(c, TREE_RETURN, NULL, result, NULL);
@@ -55,7 +56,8 @@ static FieldInfo describe_field(Checker *c, const Field *field) {
     Type *held = field->type && field->type->element ? field->type->element : field->type;
     bool is_builtin = field->owner->class.is_builtin;
     return (FieldInfo){field->name, field->offset, kind_of(c, field),
-                       .keeps_nodes = !is_builtin && !(field->flags & (MOD_FINAL | MOD_TRANSIENT)) && held && is_node(c, held),
+                       .keeps_nodes = !is_builtin && !(field->flags & (MOD_FINAL | MOD_TRANSIENT)) && held &&
+                                      is_node(c, held),
                        .is_private = field->name[0] == '$' || (is_builtin && field->flags & MOD_PRIVATE)};
 }
 
@@ -67,11 +69,14 @@ static void link_fields(Checker *c, Type *type) {
     class->fields = fields;
     class->field_count = inherited;
     for (uint32_t i = 0; i < type->fields.count; i++)
-        if (!(type->fields.at[i]->flags & MOD_STATIC)) fields[class->field_count++] = describe_field(c, type->fields.at[i]);
+        if (!(type->fields.at[i]->flags & MOD_STATIC))
+            fields[class->field_count++] = describe_field(c, type->fields.at[i]);
     const Pattern *longest = NULL;
     for (uint32_t i = 0; i < type->patterns.count; i++)
-        if (!longest || type->patterns.at[i].positions.count > longest->positions.count) longest = &type->patterns.at[i];
-    FieldInfo *parameters = arena_allocate(arena_of(c), (longest ? longest->positions.count : 0) * sizeof(FieldInfo));
+        if (!longest || type->patterns.at[i].positions.count > longest->positions.count)
+            longest = &type->patterns.at[i];
+    FieldInfo *parameters =
+        arena_allocate(arena_of(c), (longest ? longest->positions.count : 0) * sizeof(FieldInfo));
     class->parameters = parameters;
     for (uint32_t i = 0; longest && i < longest->positions.count; i++) {
         const FieldInfo *field = class_field(class, longest->positions.at[i]->name);
@@ -92,7 +97,8 @@ static void link_command(Checker *c, Type *type) {
     class->command = arena_string(arena_of(c), command.at, command.count);
     vec_free(&command);
     uint32_t count = 0;
-    list_each(operand, note->args->next) class->operands[count++] = class_field(class, operand->name)->offset;
+    list_each (operand, note->args->next)
+        class->operands[count++] = class_field(class, operand->name)->offset;
 }
 
 static void collect_interfaces(Checker *c, const Type *type, Types *all) {
@@ -110,7 +116,8 @@ static void link_class(Checker *c, Type *type) {
     class->super = type->super ? &type->super->class : NULL;
     class->element = type->element && type->element->kind == KIND_REF ? &type->element->class : NULL;
     class->lineage = arena_allocate(arena_of(c), (class->depth + 1) * sizeof(Class *));
-    for (const Class *ancestor = class; ancestor; ancestor = ancestor->super) class->lineage[ancestor->depth] = ancestor;
+    for (const Class *ancestor = class; ancestor; ancestor = ancestor->super)
+        class->lineage[ancestor->depth] = ancestor;
     Types interfaces = {0};
     collect_interfaces(c, type, &interfaces);
     class->interfaces = arena_allocate(arena_of(c), (interfaces.count + 1) * sizeof(Class *));
@@ -145,5 +152,6 @@ void link_program(Checker *c) {
         Class *class = &c->types.at[id]->class;
         if (!class->size && !class->is_interface && !class->element_kind) class->size = 4;
     }
-    while (program->functions.count < c->reached.count) link_method(c, c->reached.at[program->functions.count]);
+    while (program->functions.count < c->reached.count)
+        link_method(c, c->reached.at[program->functions.count]);
 }
