@@ -404,7 +404,7 @@ static void read_closure(Reader *r, Ast *closure) {
     need_tail(r);
     uint32_t reads = c->reads.count;
     Binding *scope = c->body->scope;
-    Plan *body = read_part(r, closure->body, true, &(Match){0});
+    Plan *body = read_part(r, closure, true, &(Match){0});
     c->body->scope = scope;
     if (body->start == body->end) error_at(c, closure->pos, "what is repeated needs an edge, as in (> A)+");
     Tree *least = convert(c, check_single(c, closure->left, "a count"), PRIMITIVE(c, INT));
@@ -429,7 +429,7 @@ static void read_option(Reader *r, Ast *option) {
     if (r->tip.link) need_tail(r), r->tip.merges = true;
     uint32_t reads = c->reads.count;
     Vertex *from = r->tip.tail;
-    Plan *body = read_part(r, option->body, from != NULL, &(Match){0});
+    Plan *body = read_part(r, option, from != NULL, &(Match){0});
     body->outer = r->plan;
     Step *step = add_step(r, STEP_OPTION, from, NULL, NULL, reads);
     step->body = body;
@@ -505,7 +505,7 @@ static void read_condition(Reader *r, Ast *condition) {
 
 // The first path goes on from the tip, and the tip is left at the end of the last.
 static void read_query(Reader *r, Ast *query) {
-    if (query->left) error_at(r->c, query->pos, "queries on another graph are not supported");
+    if (query->kind == AST_QUERY && query->left) error_at(r->c, query->pos, "queries on another graph are not supported");
     list_each (option, query->args) {
         if (option->kind == AST_CALL && !strcmp(option->name, "noninjective"))
             r->plan->is_injective = false;
