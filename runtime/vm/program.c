@@ -18,7 +18,7 @@ const FieldInfo *class_field(const Class *class, const char *name) {
 
 const Function *class_hook(const Program *program, const Class *class, const char *name) {
     vec_each (hook, &program->hooks)
-        if (!strcmp(hook->name, name) && class->dispatch[hook->selector]) {
+        if (class->dispatch && !strcmp(hook->name, name) && class->dispatch[hook->selector]) {
             return class->dispatch[hook->selector];
         }
     return NULL;

@@ -164,6 +164,7 @@ void note_instantiated(Checker *c, Type *type) {
 static void reach_all_of(Checker *c, Type *type) {
     declare_members(c, type);
     check_inheritance(c, type);
+    if (type->declaration->kind == AST_MODULE) note_instantiated(c, type);
     for (uint32_t i = 0; i < type->fields.count; i++) {
         Field *field = type->fields.at[i];
         Type *held = field_type(c, field)->element ? field->type->element : field->type;
