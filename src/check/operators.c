@@ -114,7 +114,7 @@ static Tree *check_membership(Checker *c, Tree *left, Ast *values) {
     Tree *right = check_expression(c, values);
     c->body->scope = scope;
     if (c->body->generators == generators && !is_error(c, left) && !is_error(c, right)) {
-        Tree *overloaded = try_function(c, named(c, "$in"), TREES(c, left, right));
+        Tree *overloaded = try_function(c, named(c, "$isIn"), TREES(c, left, right));
         if (overloaded || (overloaded = try_operator(c, "in", left, right))) return overloaded;
         Tree *elements = elements_of(c, right);
         if (elements) right = elements;
