@@ -176,6 +176,7 @@ typedef struct {
     int width, height, samples; // .png
     bool has_camera;            // .png and .svg; in degrees
     double azimuth, elevation, zoom;
+    const char *color_by; // a field of the nodes by which to paint their shapes
 } XylemExport;
 
 // The extensions that xylem_export knows, such as "glb", with a few words on each.

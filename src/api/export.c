@@ -10,11 +10,12 @@
 #include "scene/mesh.h"
 #include "turtle/scene_builder.h"
 
-// A format is written from the graph, from the scene, or with neither is the picture.
+// A format is written from the graph, the scene or the simulation. With none of them it is the picture.
 typedef struct {
     const char *extension, *description;
     bool (*from_graph)(Vm *vm, const char *path, Text *error);
     SceneWriter *from_scene;
+    SimulationWriter *from_simulation;
 } Format;
 
 static const Format FORMATS[] = {
@@ -24,10 +25,12 @@ static const Format FORMATS[] = {
     {"obj", "a 3D model, with its colours in a .mtl", NULL, write_obj},
     {"ply", "a 3D model with coloured vertices", NULL, write_ply},
     {"stl", "a 3D model for printing", NULL, write_stl},
-    {"txt", "the graph as a bracketed word", write_word},
+    {"txt", "the graph as a bracketed word", .from_simulation = export_word},
     {"jsonl", "the graph with fields and frames, a node a line", write_jsonl},
     {"csv", "the graph as a table, a node a row", write_node_table},
     {"dot", "the graph for Graphviz", write_dot},
+    {"dtd", "a measured plant, shoot by shoot", .from_simulation = export_dtd},
+    {"mtg", "a multiscale tree graph", .from_simulation = export_mtg},
 };
 
 typedef struct {
@@ -79,6 +82,7 @@ static bool spares_sources(const XylemModel *model, const char *path, Text *erro
 static bool write_format(Vm *vm, const Format *format, const char *path, const XylemExport *options,
                          Text *error) {
     if (format->from_graph) return format->from_graph(vm, path, error);
+    if (format->from_simulation) return format->from_simulation(vm->host.owner, path, error);
     Scene scene = {0};
     if (!scene_build(vm, PURPOSE_DISPLAY, &scene)) return false;
     ExportOptions mesh = {options->sides,      vm->host.threads, options->instancing,

@@ -25,6 +25,9 @@ struct XylemModel {
     VEC(XylemDiagnostic) diagnostics;
     VEC(XylemParameter) parameters; // as in Checker.parameters
     int own_steps;
+    const struct Project *project; // what a project has besides its sources
+    const struct LSystem *lsystem; // if the model is one
+    VEC(Attachment) resources;     // released with the model
     VEC(Expression) expressions;
     // Simulations read the program while they run; compiling an expression adds to it.
     pthread_rwlock_t lock;
@@ -61,6 +64,16 @@ void model_add_source(XylemModel *model, const char *path, const char *bytes, si
 void model_read(XylemModel *model, const Text *text);
 // In lower case and without the dot; empty if there is none.
 const char *extension_of(const char *path, char buffer[static 16]);
+
+// Each of these adds the sources of one kind of model. `text` is the content of model->path, which for
+// a project may be null.
+void read_lsystem(XylemModel *model, const Text *text);        // lsystem.c: .lsys and .txt
+void read_measured_plant(XylemModel *model, const Text *text); // measured.c: .dtd and .mtg
+void read_project(XylemModel *model, const Text *text);        // project.c: .gsz, .gs and folders
+
+// Formats that need more than the graph, in the same files. False also after a fault.
+typedef bool SimulationWriter(XylemSimulation *simulation, const char *path, Text *error);
+SimulationWriter export_word, export_dtd, export_mtg;
 
 // model.c
 

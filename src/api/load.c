@@ -1,6 +1,7 @@
 // From a path to syntax trees.
 #include <ctype.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "api/handles.h"
 #include "base/decode.h"
@@ -34,15 +35,39 @@ void model_add_source(XylemModel *model, const char *path, const char *bytes, si
     checker_add_unit(&model->checker, unit, is_class_body ? class_name_of(&model->checker, path) : NULL);
 }
 
+static void read_source(XylemModel *model, const Text *text) {
+    model_add_source(model, model->path, text->count ? text->at : "", text->count, NULL);
+}
+
+typedef struct {
+    const char *extension;
+    void (*read)(XylemModel *model, const Text *text);
+} Reader;
+
+static const Reader READERS[] = {
+    {"lsys", read_lsystem},       {"txt", read_lsystem}, {"dtd", read_measured_plant},
+    {"mtg", read_measured_plant}, {"gsz", read_project}, {"gs", read_project},
+};
+
+static Reader reader_for(const char *path) {
+    struct stat status;
+    if (!stat(path, &status) && S_ISDIR(status.st_mode)) return (Reader){"", read_project};
+    const char *extension = extension_of(path, (char[16]){0});
+    for (size_t i = 0; i < COUNT_OF(READERS); i++)
+        if (!strcmp(READERS[i].extension, extension)) return READERS[i];
+    return (Reader){"rgg", read_source};
+}
+
 void model_read(XylemModel *model, const Text *text) {
+    Reader reader = reader_for(model->path);
     Text bytes = {0}, error = {0};
-    if (text || read_file(model->path, MAX_SOURCE_SIZE, &bytes, &error)) {
-        if (!text) text = &bytes;
-        vec_push(&model->files, model->path);
-        model_add_source(model, model->path, text->count ? text->at : "", text->count, NULL);
-    } else {
+    vec_push(&model->files, model->path);
+    if (text || reader.read == read_project)
+        reader.read(model, text);
+    else if (read_file(model->path, MAX_SOURCE_SIZE, &bytes, &error))
+        reader.read(model, &bytes);
+    else
         report_error(&model->sources, 0, "%s", error.at);
-    }
     vec_free(&bytes);
     vec_free(&error);
 }

@@ -131,6 +131,8 @@ XylemModel *xylem_load_text(const char *path, const char *text, size_t length) {
 
 void xylem_unload(XylemModel *model) {
     if (!model) return;
+    vec_each (resource, &model->resources) resource->release(resource->data);
+    vec_free(&model->resources);
     vec_free(&model->program.classes);
     vec_free(&model->program.functions);
     vec_free(&model->program.strings);

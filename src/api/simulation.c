@@ -49,6 +49,7 @@ static void set_up(void *context) {
                  megabytes << 20,
                  options->is_plain,
                  files};
+    host.project = model->project;
     vm_init(&simulation->vm, &model->program, &host);
     simulation->vm.rewriter.is_timed = options->times_rules;
     simulation->admitted = model->program.functions.count;

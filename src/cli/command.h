@@ -39,7 +39,7 @@ struct Command {
 
 // Ends with null.
 extern const Command *const commands[];
-extern const Command run_command, check_command, params_command;
+extern const Command run_command, check_command, params_command, convert_command, sweep_command, view_command;
 
 // arguments.c
 
@@ -86,6 +86,28 @@ const char *plan_of(const Arguments *arguments, const XylemModel *model, Setup *
 int conclude(const XylemSimulation *simulation, XylemStatus status);
 // Appends `pattern` with each `{name}` replaced by the number, padded with zeros to the width of `largest`.
 void fill_name(Text *out, const char *pattern, const char *name, int64_t number, int64_t largest);
+
+// run.c
+
+// What `run` does besides growing and exporting. Each reports its own errors and returns an exit status.
+typedef struct Watch {
+    const Arguments *arguments;
+    const Setup *setup;
+    XylemModel *model;
+    XylemSimulation *simulation;
+    int64_t planned;
+    void *state; // the watcher's own
+} Watch;
+
+typedef struct {
+    const char *extension;                   // of the outputs that it writes, or null
+    int (*begin)(Watch *watch);              // before the start
+    int (*step)(Watch *watch, int64_t step); // after init() and after each step
+    int (*end)(Watch *watch, bool is_done);  // always, if `begin` was called
+} Watcher;
+
+extern const Watcher trace_watcher, data_watcher, page_watcher;
+extern const Option data_options[];
 
 // progress.c
 

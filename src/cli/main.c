@@ -7,10 +7,7 @@
 #include "syntax/source.h"
 
 const Command *const commands[] = {
-    &run_command,
-    &check_command,
-    &params_command,
-    NULL,
+    &run_command, &check_command, &params_command, &convert_command, &sweep_command, &view_command, NULL,
 };
 
 typedef struct {

@@ -5,12 +5,17 @@
 
 enum { RULE_TEXT_WIDTH = 48 };
 
+static const Watcher *const WATCHERS[] = {&trace_watcher, &data_watcher, &page_watcher};
+
 typedef struct {
     const Arguments *arguments;
     Setup setup;
     XylemSimulation *simulation;
     Progress progress;
     int64_t planned;
+    Watch watches[COUNT_OF(WATCHERS)];
+    size_t watching;
+    int verdict; // the exit status of a watcher that has failed
 } Run;
 
 static void print(void *context, const char *text, size_t length) {
@@ -33,11 +38,18 @@ static void print_value(void *context, const XylemValue *value) {
 
 typedef XylemStatus Export(XylemSimulation *simulation, const char *path, const XylemExport *options);
 
+static bool is_watched(const char *path) {
+    const char *dot = strrchr(path, '.');
+    for (size_t i = 0; dot && i < COUNT_OF(WATCHERS); i++)
+        if (WATCHERS[i]->extension && !strcasecmp(dot + 1, WATCHERS[i]->extension)) return true;
+    return false;
+}
+
 // Either the outputs that are written after every step, or the others.
 static XylemStatus each_output(Run *run, Export *export, bool per_step, int64_t step) {
     XylemStatus status = XYLEM_OK;
     each_value(given, run->arguments, "output") {
-        if (status || !strstr(given->value, "{step}") == per_step) continue;
+        if (status || is_watched(given->value) || !strstr(given->value, "{step}") == per_step) continue;
         Text path = {0};
         fill_name(&path, given->value, "step", step, run->planned);
         fflush(stdout);
@@ -52,7 +64,9 @@ static XylemStatus after_step(void *context, XylemSimulation *simulation, int64_
     char detail[32];
     snprintf(detail, sizeof detail, "%zu nodes", xylem_node_count(simulation));
     progress_show(&run->progress, step, planned, false, detail);
-    return each_output(run, xylem_export, true, step);
+    for (size_t i = 0; i < run->watching && !run->verdict; i++)
+        run->verdict = WATCHERS[i]->step(&run->watches[i], step);
+    return run->verdict ? XYLEM_FAILED : each_output(run, xylem_export, true, step);
 }
 
 static void print_statistics(XylemSimulation *simulation) {
@@ -82,8 +96,14 @@ static XylemStatus check_request(Run *run, const char *plan) {
     return status ? status : each_output(run, xylem_check_export, false, 0);
 }
 
-static XylemStatus simulate(Run *run, const char *plan) {
+static XylemStatus simulate(Run *run, XylemModel *model, const char *plan) {
     XylemStatus status = check_request(run, plan);
+    for (; !status && run->watching < COUNT_OF(WATCHERS); run->watching++) {
+        run->watches[run->watching] =
+            (Watch){run->arguments, &run->setup, model, run->simulation, run->planned};
+        if ((run->verdict = WATCHERS[run->watching]->begin(&run->watches[run->watching])))
+            status = XYLEM_FAILED;
+    }
     if (!status) status = xylem_run(run->simulation, plan);
     progress_hide(&run->progress);
     if (status == XYLEM_EXITED) status = XYLEM_OK;
@@ -108,8 +128,12 @@ static int run_model(const Arguments *arguments) {
         options->times_rules = option_value(arguments, "stats");
         run.simulation = xylem_new(model, options);
         XylemStatus result =
-            run.simulation ? simulate(&run, plan_of(arguments, model, &run.setup)) : XYLEM_FAILED;
-        status = ferror(stdout) ? EXIT_ERROR : conclude(run.simulation, result);
+            run.simulation ? simulate(&run, model, plan_of(arguments, model, &run.setup)) : XYLEM_FAILED;
+        status = run.verdict ? run.verdict : ferror(stdout) ? EXIT_ERROR : conclude(run.simulation, result);
+        for (size_t i = 0; i < run.watching; i++) {
+            int ending = WATCHERS[i]->end(&run.watches[i], !status);
+            if (!status) status = ending;
+        }
     }
     xylem_free(run.simulation);
     xylem_unload(model);
@@ -120,6 +144,7 @@ static int run_model(const Arguments *arguments) {
 static const Option run_options[] = {
     {"output", "FILE", "write the result; with {step} in the name, after every step", 'o'},
     {"eval", "EXPR", "print an XL expression or query on the final graph", 'e'},
+    {"trace", NULL, "print the word after every step"},
     {"stats", NULL, "print matches, nodes and time for each rule"},
     {0},
 };
@@ -132,5 +157,5 @@ const Command run_command = {"run",
                              "  xylem run Tree.rgg --steps grow:8,prune --eval 'count((* F *))'\n",
                              1,
                              1,
-                             {run_options, simulation_options, export_options},
+                             {run_options, simulation_options, data_options, export_options},
                              run_model};

@@ -19,6 +19,7 @@ const Option simulation_options[] = {
 
 const Option export_options[] = {
     {"sides", "N", "faces around a round shape; default 8"},
+    {"color-by", "FIELD", "paint the shapes by a field of their nodes"},
     {"instancing", NULL, "store repeated shapes once in a .glb"},
     {"size", "WIDTHxHEIGHT", "of a picture; default 1200x900"},
     {"camera", "AZIMUTH,ELEVATION[,ZOOM]", "where a picture or drawing is seen from, in degrees"},
@@ -62,6 +63,7 @@ static bool read_export(const Arguments *arguments, XylemExport *export) {
     if (size && (sscanf(size, "%6d%*1[xX]%6d%n", &export->width, &export->height, &end) != 2 || size[end] ||
                  export->width < 1 || export->height < 1))
         return !usage_error("--size needs WIDTHxHEIGHT, such as 1200x900, not `%s`", size);
+    export->color_by = option_value(arguments, "color-by");
     export->has_camera = camera;
     if (camera && (sscanf(camera, "%lf,%lf%n,%lf%n", &export->azimuth, &export->elevation, &end,
                           &export->zoom, &end) < 2 ||

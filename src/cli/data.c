@@ -1,0 +1,13 @@
+#include "cli/command.h"
+
+static int begin(Watch *watch) {
+    return option_value(watch->arguments, "data") ? usage_error("--data is not built yet") : EXIT_DONE;
+}
+
+static int step(Watch *watch, int64_t number) { return (void)watch, (void)number, EXIT_DONE; }
+
+static int end(Watch *watch, bool is_done) { return (void)watch, (void)is_done, EXIT_DONE; }
+
+const Watcher data_watcher = {NULL, begin, step, end};
+
+const Option data_options[] = {{0}};
