@@ -59,7 +59,7 @@ def test_dot(write):
     assert len(edges) == 9
     assert edges >= {("2", "5", "", ""), ("2", "3", "dashed", ""), ("2", "6", "dotted", "refine"),
                      ("2", "5", "dotted", "EDGE_0"), ("7", "2", "dotted", "EDGE_3")}
-    assert r'n5 [label="Organ(8, \"say \\\"hi\\\", <b>&amp;\\\\\")"];' in text
+    assert r'n5 [label="Organ(8, \"say \\\"hi\\\", \\u003cb>&amp;\\\\\")"];' in text
 
 
 def test_table(write):

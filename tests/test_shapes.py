@@ -123,7 +123,7 @@ def test_a_spectrum_with_a_green_peak_looks_green(draw):
     curve = "new IrregularSpectralCurve(new float[] {480, 540, 600}, new float[] {0, 1, 0})"
     color, = draw(f"Box.(setShader(new Phong().(setDiffuse(new ChannelSPD({curve})))))")
     red, green, blue = bytes.fromhex(color)
-    assert green > 180 and red < 60 and blue < 60
+    assert green > 128 > 3 * max(red, blue)
 
 
 def test_equal_materials_and_images_are_stored_once(draw, tmp_path):

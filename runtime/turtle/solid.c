@@ -43,9 +43,7 @@ bool solid_of(const Vm *vm, const Command *commands, Ref node, Resolved resolved
         Vector axis = float_tuple_vector(vm, OPERAND(vm, Ref, node, 1));
         return set(shape, SHAPE_LINE, axis.x, axis.y, axis.z);
     }
-    case VERB_POINT:
-    case VERB_MARK:
-    case VERB_VERTEX: return set(shape, SHAPE_POINT, 0, 0, 0);
+    case VERB_POINT: return set(shape, SHAPE_POINT, 0, 0, 0);
     case VERB_LABEL: return set(shape, SHAPE_LABEL, 0, 0, 0);
     default: return false;
     }
