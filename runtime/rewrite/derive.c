@@ -69,12 +69,14 @@ static void remove_interpreted(Derivation *derivation) {
     while (rewriter->interpreted.count) {
         Change piece = vec_pop(&rewriter->interpreted);
         if (!node_parent(graph, piece.a)) continue;
-        EdgeCursor cursor = 0;
-        Ref behind = graph_neighbour(graph, piece.b, EDGE_SUCCESSOR, ALONG, &cursor);
-        if (behind && node_parent(graph, behind) == piece.b) {
-            graph_detach(graph, behind);
-            graph_substitute(graph, piece.a, behind);
-            graph_move_side_edges(graph, piece.a, behind, AGAINST);
+        Ref child = piece.b ? node_child(graph, piece.b) : 0, parent = node_parent(graph, piece.a);
+        for (int32_t own = piece.bits; own && child; own--) child = node_sibling(graph, child);
+        for (Ref previous = piece.a, next; child; previous = child, child = next) {
+            next = node_sibling(graph, child);
+            bool is_behind = node_edge(graph, child) == EDGE_SUCCESSOR;
+            graph_detach(graph, child);
+            graph_insert(graph, parent, previous, child, is_behind ? node_edge(graph, piece.a) : EDGE_BRANCH);
+            if (is_behind) graph_move_side_edges(graph, piece.a, child, AGAINST);
         }
         graph_isolate(graph, piece.a);
         vec_push(&graph->orphans, piece.a);

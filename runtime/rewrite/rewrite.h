@@ -35,7 +35,7 @@ typedef enum {
     CHANGE_CONNECT_ONCE, // unless there is such an edge either way
     CHANGE_DELETE,
     CHANGE_RELEASE,     // a was consumed, but stays
-    CHANGE_INTERPRETED, // a to b is a piece that an interpretive rule made
+    CHANGE_INTERPRETED, // an interpretive rule made a to b, and the first `bits` children of b
 } ChangeKind;
 
 typedef struct {

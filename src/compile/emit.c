@@ -69,8 +69,10 @@ static Label *fresh_label(Emitter *e, bool is_backward) {
     return arena_copy(arena_of(e->c), &(Label){is_backward, (int)e->regions.count}, sizeof(Label));
 }
 
-// The jumps that wait for a label are chained through their targets.
+// The jumps that wait for a label are chained through their targets. No label means failing, to
+// whichever choice is the latest by now.
 static void aim(Emitter *e, Instruction *instruction, Label *label) {
+    if (!label) label = e->fail;
     instruction->x = label->is_backward ? label->position : label->pending;
     if (!label->is_backward) label->pending = (int)e->code.count;
 }
@@ -86,6 +88,7 @@ static void place(Emitter *e, Label *label) {
 }
 
 static void go(Emitter *e, Label *label) {
+    if (!label) label = e->fail;
     if (e->is_reachable) aim(e, put(e, label->is_backward ? DO_LOOP : DO_GOTO, 0, 0, 0), label);
 }
 
@@ -379,7 +382,7 @@ static void effect(Emitter *e, const Tree *tree) {
         e->floor = e->top;
         branch(e, tree->left, false, open_choice(e));
         break;
-    case TREE_TEST: branch(e, tree->left, false, e->fail); break;
+    case TREE_TEST: branch(e, tree->left, false, NULL); break;
     case TREE_EACH: emit_each(e, tree); break;
     case TREE_OPTIONAL: emit_optional(e, tree); break;
     case TREE_LABEL: place(e, tree->label); break;
