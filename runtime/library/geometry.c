@@ -74,15 +74,14 @@ static void find_frame(Vm *vm, Value *frame) {
     frame[0] = frame[2];
 }
 
-static void distance_squared(Vm *vm, Value *frame) {
-    if (is_node(vm, frame[0].r) && is_node(vm, frame[1].r))
-        query_distance_squared(vm, frame[0].r, frame[1].r, &frame[0].d);
+static inline double squared_distance(Vm *vm, const Value *frame) {
+    return is_node(vm, frame[0].r) && is_node(vm, frame[1].r)
+               ? query_distance_squared(vm, frame[0].r, frame[1].r)
+               : 0;
 }
 
-static void distance(Vm *vm, Value *frame) {
-    distance_squared(vm, frame);
-    frame[0].d = sqrt(frame[0].d);
-}
+static void distance_squared(Vm *vm, Value *frame) { frame[0].d = squared_distance(vm, frame); }
+static void distance(Vm *vm, Value *frame) { frame[0].d = sqrt(squared_distance(vm, frame)); }
 
 static void own_angle(Vm *vm, Value *frame) {
     Sighting seen;

@@ -10,8 +10,8 @@
     X(ORDER, "OR")                                                                                           \
     X(GENERATION, "GD")                                                                                      \
     X(INC_SCALE, "IncScale")                                                                                 \
-    X(PAINT, "P") X(PAINT_LOCALLY, "Pl") X(RESET_PAINT,                                                      \
-                                           "P0") X(RL, "RL") X(RU, "RU") X(RH, "RH") X(ROTATE, "Rotate")     \
+    X(PAINT, "P")                                                                                            \
+    X(PAINT_LOCALLY, "Pl") X(RESET_PAINT, "P0") X(RL, "RL") X(RU, "RU") X(RH, "RH") X(ROTATE, "Rotate")      \
         X(TRANSLATE, "Translate") X(SCALE, "Scale") X(ADJUST_LU, "AdjustLU") X(HDIR, "HDir") X(RV, "RV*")    \
             X(RG, "RG") X(RD, "RD") X(RO, "RO") X(RP, "RP") X(RN, "RN") X(NULL, "Null") X(SEGMENT, "F*")     \
                 X(MOVE, "M*") X(MOVE_BACK, "MRel") X(BOX, "Box") X(CYLINDER, "Cylinder") X(CONE, "Cone")     \

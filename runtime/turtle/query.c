@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     Note *notes;
     uint32_t slot_size;
+    uint32_t reciprocal; // 2^32 / slot_size, rounded up
 } NotePage;
 
 // Notes lie in the order of their nodes, in arrays for just the pages of the heap that were asked about.
@@ -46,6 +47,7 @@ typedef struct {
     Notes variable_notes[VARIABLES], location_notes;
     Checkpoints states, turtles;
     VEC(Vector) locations;
+    Vector unkept;
     Ref last; // a cone is often asked for again and again
     Sighting last_sighting;
 } Queries;
@@ -69,7 +71,7 @@ static void release_queries(void *state) {
 
 static const Part PART = {sizeof(Queries), release_queries};
 
-static void forget(Vm *vm, Queries *queries) {
+static __attribute__((noinline)) void forget(Vm *vm, Queries *queries) {
     if (queries->stamp == UINT32_MAX) release_queries(queries), queries->stamp = 0;
     queries->stamp++;
     queries->version = vm->graph.version;
@@ -93,18 +95,18 @@ void query_note_repaint(Vm *vm) {
     if (queries->version == vm->graph.version++) queries->version++;
 }
 
-static void add_note_page(Notes *notes, uint32_t page, uint32_t slot_size) {
+static __attribute__((noinline)) void add_note_page(Notes *notes, uint32_t page, uint32_t slot_size) {
     while (notes->count <= page) vec_push(notes, (NotePage){0});
     Note *fresh = allocate(PAGE_BYTES / slot_size + 1, sizeof(Note));
     free(notes->at[page].notes);
-    notes->at[page] = (NotePage){fresh, slot_size};
+    notes->at[page] = (NotePage){fresh, slot_size, UINT32_MAX / slot_size + 1};
 }
 
 static inline Note *note_of(Notes *notes, const Vm *vm, Ref node) {
     uint32_t page = node >> PAGE_BITS, slot_size = page_of(&vm->heap, node)->size;
     if (unlikely(page >= notes->count || notes->at[page].slot_size != slot_size))
         add_note_page(notes, page, slot_size);
-    return &notes->at[page].notes[node % PAGE_BYTES / slot_size];
+    return &notes->at[page].notes[(uint64_t)(node % PAGE_BYTES) * notes->at[page].reciprocal >> 32];
 }
 
 // True for one node in 2^bits.
@@ -269,32 +271,37 @@ bool query_node(Vm *vm, Ref node, Sighting *sighting) {
     return true;
 }
 
-static bool find_location(Vm *vm, Queries *queries, Ref node, Vector *location) {
+// Null after a fault. Valid until the next query.
+static __attribute__((noinline)) const Vector *find_location(Vm *vm, Queries *queries, Ref node) {
     Replay replay = turtle_replay(vm, queries);
     Sighting sighting;
-    if (!sight(&replay, node, &sighting)) return false;
-    *location = sighting.pose.frame.origin;
-    if (!replay.is_anchored || !queries->is_valid) return true;
-    vec_push(&queries->locations, *location);
+    if (!sight(&replay, node, &sighting)) return NULL;
+    queries->unkept = sighting.pose.frame.origin;
+    if (!replay.is_anchored || !queries->is_valid) return &queries->unkept;
+    vec_push(&queries->locations, queries->unkept);
     *note_of(&queries->location_notes, vm, node) =
         (Note){queries->stamp, .index = queries->locations.count - 1};
-    return true;
+    return &vec_last(&queries->locations);
 }
 
-static inline bool locate(Vm *vm, Queries *queries, Ref node, Vector *location) {
+static inline const Vector *locate(Vm *vm, Queries *queries, Ref node) {
     const Note *note = note_of(&queries->location_notes, vm, node);
-    if (unlikely(note->stamp != queries->stamp)) return find_location(vm, queries, node, location);
-    *location = queries->locations.at[note->index];
-    return true;
+    return likely(note->stamp == queries->stamp) ? &queries->locations.at[note->index]
+                                                 : find_location(vm, queries, node);
 }
 
-bool query_location(Vm *vm, Ref node, Vector *location) { return locate(vm, queries_of(vm), node, location); }
+bool query_location(Vm *vm, Ref node, Vector *location) {
+    const Vector *found = locate(vm, queries_of(vm), node);
+    if (found) *location = *found;
+    return found;
+}
 
-bool query_distance_squared(Vm *vm, Ref a, Ref b, double *squared) {
+double query_distance_squared(Vm *vm, Ref a, Ref b) {
     Queries *queries = queries_of(vm);
-    Vector from, to;
-    if (!locate(vm, queries, a, &from) || !locate(vm, queries, b, &to)) return false;
-    Vector way = vector_sub(to, from);
-    *squared = vector_dot(way, way);
-    return true;
+    const Vector *found = locate(vm, queries, a);
+    if (!found) return NAN;
+    Vector from = *found;
+    if (!(found = locate(vm, queries, b))) return NAN;
+    Vector way = vector_sub(*found, from);
+    return vector_dot(way, way);
 }

@@ -18,7 +18,8 @@ bool query_turtle(Vm *vm, Ref node, Turtle *turtle);
 bool query_node(Vm *vm, Ref node, Sighting *sighting);
 // The origin of the node's own frame.
 bool query_location(Vm *vm, Ref node, Vector *location);
-bool query_distance_squared(Vm *vm, Ref a, Ref b, double *squared);
+// Between those. NaN after a fault.
+double query_distance_squared(Vm *vm, Ref a, Ref b);
 
 // Counts a change to the graph that moves nothing, so that the answers so far are kept.
 void query_note_repaint(Vm *vm);
