@@ -55,6 +55,7 @@ uint32_t spectrum_of(Builder *builder, Ref curve) {
     if (!curve || builder->purpose != PURPOSE_FLUX) return 0;
     // A SpectralCurve's first field has its wavelengths and values in turn.
     Ref table = AT(vm, Ref, curve, 0);
+    if (!table) return 0;
     const float *samples = ELEMENTS(vm, float, table);
     uint32_t number = intern(&builder->spectra, samples, length_of(vm, table) * sizeof(float));
     if (number <= builder->scene->spectra.count) return number;
