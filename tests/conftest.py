@@ -7,6 +7,9 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("XYLEM_BUILD", ROOT / "build"))
+# Tests choose their tier, and leave the user's cache alone.
+os.environ.setdefault("XYLEM_NATIVE", "never")
+os.environ["XDG_CACHE_HOME"] = str(BUILD / "cache")
 
 
 @pytest.fixture

@@ -41,8 +41,7 @@ static inline Ref rewrite_renew(Vm *vm, Ref old, uint32_t id, uint32_t size) {
     vm->graph.made++;
     links_of(&vm->graph, old)->down |= NODE_CLAIMED;
     AT(vm, Ref, draft, 0) = old;
-    for (uint32_t offset = sizeof(Links); offset < size; offset += 4)
-        AT(vm, int32_t, draft - DRAFT_SAVING, offset) = 0;
+    __builtin_memset(&AT(vm, char, draft, sizeof(Ref)), 0, size - sizeof(Links));
     return draft - DRAFT_SAVING;
 }
 

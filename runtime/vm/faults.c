@@ -1,4 +1,6 @@
 // The slow paths of instructions: faults, their handlers, and what a safe point attends to.
+#include <pthread.h>
+
 #include "vm/interpreter.h"
 
 enum { MAX_TRACE = 200 };
@@ -28,7 +30,8 @@ void resume_fault(Vm *vm, int32_t index) {
     }
 }
 
-bool attend(Vm *vm) {
+bool attend(Vm *vm, Value *top) {
+    vm->top = top;
     if (vm->heap.attention & WANTS_CANCEL) {
         vm_raise(vm, FAULT_CANCELLED, "the run was stopped");
         return false;
@@ -56,9 +59,20 @@ void raise_cast(Vm *vm, Ref object, uint32_t id) {
     vm_raise(vm, FAULT_CLASS_CAST, "cannot cast %s to %s", class_of(vm, object)->name, vm->classes[id]->name);
 }
 
-void raise_overflow(Vm *vm) {
+bool may_go_deeper(Vm *vm, const Value *frame_end) {
+    pthread_attr_t attributes;
+    void *low;
+    size_t size;
+    if (!pthread_getattr_np(pthread_self(), &attributes)) {
+        if (!pthread_attr_getstack(&attributes, &low, &size)) vm->machine_stack_end = (char *)low + size / 8;
+        pthread_attr_destroy(&attributes);
+    }
+    if (vm->depth_left >= 0 && frame_end <= vm->stack_end &&
+        (char *)__builtin_frame_address(0) > vm->machine_stack_end)
+        return true;
     vm_raise(vm, FAULT_FATAL, "the calls are nested more than %d deep: does a recursion lack its end?",
-             MAX_CALL_DEPTH - (vm->depth_left > 0 ? vm->depth_left : 0));
+             MAX_CALL_DEPTH - vm->depth_left - 1);
+    return false;
 }
 
 Ref make_string_constant(Vm *vm, uint32_t index) {

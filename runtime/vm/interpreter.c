@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+enum { TICK_MASK = 4095, FIRST_STACK_BYTES = 64 << 10 };
+
 // A suspended generator is a scratch array of its function, its next instruction and its registers.
 enum { SAVED_FUNCTION, SAVED_START, SAVED_REGISTERS };
 
@@ -23,10 +25,8 @@ static Ref start_generator(Vm *vm, const Function *function, const Value *frame,
 bool resume_generator(Vm *vm, Ref suspended, Value *frame) {
     const uint32_t *saved = ELEMENTS(vm, uint32_t, suspended);
     const Function *function = vm->functions[saved[SAVED_FUNCTION]];
-    if (frame + function->register_count > vm->stack_end) {
-        raise_overflow(vm);
-        return false;
-    }
+    if (frame + function->register_count > vm->stack_end)
+        return may_go_deeper(vm, frame + function->register_count);
     memcpy(frame, saved + SAVED_REGISTERS, function->register_count * sizeof(Value));
     uint32_t start = interpret(vm, function, frame, saved[SAVED_START]);
     if (!start) return false;
@@ -43,6 +43,8 @@ bool resume_generator(Vm *vm, Ref suspended, Value *frame) {
 #define Y at->y
 #define K at->k
 #define FAULT goto fault
+#define WARM_UP                                                                                              \
+    if (unlikely(!(++*heat & TICK_MASK))) vm->program->tick(vm->program->tier, vm, function)
 #define JUMP goto *bodies[(at = code + X)->op]
 #define CALL(callee)                                                                                         \
     for (uint32_t i = 0; i < at->c; i++) frame_of_callee[i] = frame[function->arguments[Y + i].reg];         \
@@ -74,11 +76,10 @@ uint32_t interpret(Vm *vm, const Function *function, Value *frame, uint32_t star
     const Instruction *code = function->code, *at = code + start;
     Value *frame_of_callee = frame + function->register_count, *statics = vm->statics;
     char *base = vm->heap.base;
-    if (unlikely(--vm->depth_left < 0 || frame_of_callee > vm->stack_end)) {
-        raise_overflow(vm);
-        goto leave;
-    }
+    uint32_t *heat = &vm->heat[function->id];
+    if (!enter_function(vm, frame_of_callee)) goto leave;
     POLL;
+    WARM_UP;
     goto *bodies[at->op];
 
 #define OP(name, ...)                                                                                        \
@@ -96,10 +97,9 @@ leave:
 
 bool vm_call(Vm *vm, const Function *function, const Value *arguments, Value *result) {
     Value *frame = vm->top;
-    if (frame > vm->stack_end) {
-        raise_overflow(vm);
-        return false;
-    }
+    if (frame > vm->stack_end) return may_go_deeper(vm, frame);
+    // Asking where the machine's stack ends is slow, so that waits until this much of it is in use.
+    if (frame == vm->stack) vm->machine_stack_end = (char *)__builtin_frame_address(0) - FIRST_STACK_BYTES;
     for (uint32_t i = 0; i < function->parameter_count; i++) frame[i] = arguments[i];
     invoke(vm, function, frame);
     vm->top = frame;

@@ -1,6 +1,8 @@
 // The instruction set, and what the bodies in opcodes.h call.
 #pragma once
 
+#include <math.h>
+
 #include "rewrite/shortcuts.h"
 #include "vm/walk.h"
 
@@ -19,13 +21,15 @@ uint32_t interpret(Vm *vm, const Function *function, Value *frame, uint32_t star
 bool resume_generator(Vm *vm, Ref suspended, Value *frame);
 // Notes the faulting instruction. Returns the handler to go on at, or 0 to leave the function.
 uint32_t find_handler(Vm *vm, const Function *function, uint32_t index);
-// Returns false if the run is cancelled.
-bool attend(Vm *vm);
+// A safe point, with the registers in use ending at `top`. Returns false if the run is cancelled.
+bool attend(Vm *vm, Value *top);
+// Raises the fault if the stacks are really used up.
+bool may_go_deeper(Vm *vm, const Value *frame_end);
 void raise_null(Vm *vm);
 void raise_index(Vm *vm, Ref array, int32_t index);
 void raise_cast(Vm *vm, Ref object, uint32_t id);
 void raise_division(Vm *vm);
-void raise_overflow(Vm *vm);
+
 int32_t suspend_fault(Vm *vm);
 void resume_fault(Vm *vm, int32_t index);
 Ref make_string_constant(Vm *vm, uint32_t index);
@@ -37,12 +41,19 @@ bool store_element(Vm *vm, Ref array, int32_t index, Ref value);
 #define DIVISOR(value) if (unlikely(!value)) { raise_division(vm); FAULT; } (void)0
 #define INDEX(array, index) \
     if (unlikely(!array || (uint32_t)index >= *(uint32_t *)(base + array))) { raise_index(vm, array, index); FAULT; } (void)0
-#define POLL \
-    if (unlikely(atomic_load_explicit(&vm->heap.attention, memory_order_relaxed))) { \
-        vm->top = frame_of_callee; \
-        if (!attend(vm)) FAULT; \
-    } (void)0
+#define POLL if (unlikely(needs_attention(vm)) && !attend(vm, frame_of_callee)) FAULT
 // clang-format on
+
+static inline bool needs_attention(Vm *vm) {
+    return atomic_load_explicit(&vm->heap.attention, memory_order_relaxed);
+}
+
+// Either way, depth_left must be raised again on leaving.
+static inline bool enter_function(Vm *vm, const Value *frame_end) {
+    bool is_tight = --vm->depth_left < 0 || frame_end > vm->stack_end ||
+                    (char *)__builtin_frame_address(0) < vm->machine_stack_end;
+    return likely(!is_tight) || may_go_deeper(vm, frame_end);
+}
 
 // The arguments are in `frame`.
 static inline void invoke(Vm *vm, const Function *function, Value *frame) {
@@ -72,11 +83,28 @@ static inline double smaller(double a, double b) {
     return a < b ? a : b < a ? b : a != b ? a + b : __builtin_signbit(a) ? a : b;
 }
 
+// `y` is the second argument, or else a NaN that names the function.
+static inline Recent *recall(Vm *vm, double x, Value y, bool *is_known) {
+    uint64_t first = (uint64_t)(Value){.d = x}.l, second = ~(uint64_t)y.l;
+    Recent *recent = &vm->recent[(first + second * 31) * 0x9E3779B97F4A7C15u >> 58];
+    *is_known = recent->x == first && recent->y == second;
+    if (!*is_known) recent->x = first, recent->y = second;
+    return recent;
+}
+
+static inline double remembered(Vm *vm, double (*function)(double), int number, double x) {
+    bool is_known;
+    Recent *recent = recall(vm, x, (Value){.l = 0x7FF4000000000000 + number}, &is_known);
+    return is_known ? recent->result : (recent->result = function(x));
+}
+
 // Unlike C, Java has no value for 1 to the power of infinity or NaN.
-static inline double power(double x, double y) {
+static inline double power(Vm *vm, double x, double y) {
     if (y == 2) return x * x;
-    return unlikely(__builtin_fabs(x) == 1 && !__builtin_isfinite(y)) ? __builtin_nan("")
-                                                                      : __builtin_pow(x, y);
+    if (unlikely(y != y || (__builtin_fabs(x) == 1 && __builtin_isinf(y)))) return __builtin_nan("");
+    bool is_known;
+    Recent *recent = recall(vm, x, (Value){.d = y}, &is_known);
+    return is_known ? recent->result : (recent->result = pow(x, y));
 }
 
 static inline bool is_instance(const Vm *vm, Ref ref, uint32_t id) {

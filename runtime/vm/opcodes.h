@@ -4,6 +4,7 @@
 //   A, B, C   the registers that the instruction names; N is the next after C
 //   X, Y, K   its two 32-bit operands, or both as one constant
 //   JUMP      go to instruction X
+//   WARM_UP   count a pass through a loop
 //   FAULT     a fault has been raised: go to its handler
 //
 // A register is always used with the member of its kind, as in A.f.
@@ -87,15 +88,19 @@ OP(I_TO_SHORT, A.i = (int16_t)B.i)
 OP(I_TO_CHAR, A.i = (uint16_t)B.i)
 
 // The prelude binds these to methods with @Op.
-#define MATH(NAME, function) OP(NAME, A.d = __builtin_##function(B.d))
-MATH(SQRT, sqrt) MATH(CBRT, cbrt) MATH(EXP, exp) MATH(EXPM1, expm1) MATH(LOG, log) MATH(LOG10, log10)
-MATH(LOG1P, log1p) MATH(SIN, sin) MATH(COS, cos) MATH(TAN, tan) MATH(ASIN, asin) MATH(ACOS, acos)
-MATH(ATAN, atan) MATH(SINH, sinh) MATH(COSH, cosh) MATH(TANH, tanh) MATH(FLOOR, floor) MATH(CEIL, ceil)
-MATH(RINT, rint) MATH(ABS_D, fabs)
+#define MATH(NAME, function, number) OP(NAME, A.d = remembered(vm, function, number, B.d))
+MATH(CBRT, cbrt, 1) MATH(EXP, exp, 2) MATH(EXPM1, expm1, 3) MATH(LOG, log, 4) MATH(LOG10, log10, 5)
+MATH(LOG1P, log1p, 6) MATH(SIN, sin, 7) MATH(COS, cos, 8) MATH(TAN, tan, 9) MATH(ASIN, asin, 10)
+MATH(ACOS, acos, 11) MATH(ATAN, atan, 12) MATH(SINH, sinh, 13) MATH(COSH, cosh, 14) MATH(TANH, tanh, 15)
+OP(SQRT, A.d = __builtin_sqrt(B.d))
+OP(FLOOR, A.d = __builtin_floor(B.d))
+OP(CEIL, A.d = __builtin_ceil(B.d))
+OP(RINT, A.d = __builtin_rint(B.d))
+OP(ABS_D, A.d = __builtin_fabs(B.d))
 OP(ABS_F, A.f = __builtin_fabsf(B.f))
-OP(POW, A.d = power(B.d, C.d))
-OP(ATAN2, A.d = __builtin_atan2(B.d, C.d))
-OP(HYPOT, A.d = __builtin_hypot(B.d, C.d))
+OP(POW, A.d = power(vm, B.d, C.d))
+OP(ATAN2, A.d = atan2(B.d, C.d))
+OP(HYPOT, A.d = hypot(B.d, C.d))
 OP(IEEE_REMAINDER, A.d = __builtin_remainder(B.d, C.d))
 OP(MIN_D, A.d = smaller(B.d, C.d))
 OP(MAX_D, A.d = -smaller(-B.d, -C.d))
@@ -110,7 +115,7 @@ OP(IF_INSTANCE, if (is_instance(vm, A.r, Y)) JUMP)
 OP(UNLESS_INSTANCE, if (!is_instance(vm, A.r, Y)) JUMP)
 OP(CHECK_NULL, NEED(A.r))
 OP(CHECK_CAST, if (A.r && !is_instance(vm, A.r, X)) { raise_cast(vm, A.r, X); FAULT; })
-OP(LOOP, POLL; JUMP)
+OP(LOOP, POLL; WARM_UP; JUMP)
 
 OP(STRING, A.r = likely(vm->strings[X]) ? vm->strings[X] : make_string_constant(vm, X))
 OP(NEW, A.r = heap_new(&vm->heap, vm->classes[X], X, Y))

@@ -32,6 +32,7 @@ typedef enum {
     KIND_REF,
 } Kind;
 
+struct NativeTier;
 typedef struct Vm Vm;
 typedef struct Class Class;
 typedef struct Function Function;
@@ -78,8 +79,7 @@ typedef struct {
 } Instruction;
 
 typedef struct {
-    uint16_t reg;
-    uint8_t kind;
+    uint16_t reg, kind;
 } Argument;
 
 // A fault at an instruction in [start, end) goes on at `target`. Inner handlers come first.
@@ -101,7 +101,7 @@ struct Function {
     const uint32_t *positions; // in the sources, of each instruction
     const Argument *arguments; // of the calls, which index it by y
     const Handler *handlers;
-    uint32_t length, handler_count;
+    uint32_t length, argument_count, handler_count;
 };
 
 typedef struct {
@@ -130,6 +130,10 @@ typedef struct {
     VEC(Hook) hooks;
     uint32_t static_count, selector_count;
     bool has_node_fields;
+    // Lets a simulation have compiled code: at its start, without a function, and then now and again
+    // while the interpreter is busy with one.
+    void (*tick)(struct NativeTier *tier, Vm *vm, const Function *function);
+    struct NativeTier *tier;
 } Program;
 
 bool class_converts(const Class *from, const Class *to);

@@ -22,6 +22,7 @@ void vm_admit(Vm *vm) {
     vm->static_count = program->static_count;
     vm->strings = widen(vm->strings, vm->string_count, program->strings.count, sizeof(Ref));
     vm->string_count = (uint32_t)program->strings.count;
+    vm->heat = widen(vm->heat, vm->entry_count, program->functions.count, sizeof(uint32_t));
     vm->entries = reallocate(vm->entries, program->functions.count, sizeof(NativeFunction));
     for (; vm->entry_count < program->functions.count; vm->entry_count++)
         vm->entries[vm->entry_count] = vm->functions[vm->entry_count]->native;
@@ -39,6 +40,7 @@ void vm_init(Vm *vm, const Program *program, const Host *host) {
     graph_init(&vm->graph, &vm->heap, program, host->max_nodes);
     rewriter_init(vm, host->is_plain);
     vm_admit(vm);
+    program->tick(program->tier, vm, NULL);
 }
 
 void fault_free(Fault *fault) {
@@ -66,6 +68,7 @@ void vm_free(Vm *vm) {
     free(vm->statics);
     free(vm->strings);
     free(vm->entries);
+    free(vm->heat);
     rewriter_free(vm);
     graph_free(&vm->graph);
     heap_free(&vm->heap);

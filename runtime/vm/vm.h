@@ -76,6 +76,14 @@ typedef struct {
     void (*release)(void *data);
 } Attachment;
 
+// A result of one of Math's costly functions. Organs of one age tend to ask for the same.
+typedef struct {
+    uint64_t x, y;
+    double result;
+} Recent;
+
+enum { RECENT_COUNT = 64 };
+
 struct Vm {
     Heap heap;
     Graph graph;
@@ -84,10 +92,14 @@ struct Vm {
     const Class *const *classes;
     const Function *const *functions;
     NativeFunction *entries; // by function id: its native or compiled code, or null to interpret it
+    uint32_t *heat;          // by function id: its calls and loop passes in the interpreter
+    int generation;          // of the compiled code in `entries`
     Value *statics;
     Ref *strings; // the constants, made on first use
     Value *stack, *top, *stack_end;
     int32_t depth_left;
+    const char *machine_stack_end; // calls may go on down to here
+    Recent recent[RECENT_COUNT];
     Fault fault;
     VEC(Fault) suspended; // while a catch or finally clause runs
     Host host;

@@ -5,6 +5,7 @@
 
 #include "check/checker.h"
 #include "library/file_policy.h"
+#include "native/native.h"
 #include "xylem.h"
 
 typedef struct {
@@ -16,6 +17,7 @@ struct XylemModel {
     Sources sources;
     Program program;
     Checker checker;
+    NativeTier tier;
     bool is_valid;
     Text messages;
     const char *path, *folder;

@@ -85,6 +85,7 @@ static void compile(void *context) {
     if (model->sources.errors) return;
     link_program(c);
     list_parameters(model);
+    if (!model->sources.errors) tier_init(&model->tier, &model->program);
 }
 
 static void describe(void *context) {
@@ -133,6 +134,7 @@ void xylem_unload(XylemModel *model) {
     if (!model) return;
     vec_each (resource, &model->resources) resource->release(resource->data);
     vec_free(&model->resources);
+    tier_free(&model->tier);
     vec_free(&model->program.classes);
     vec_free(&model->program.functions);
     vec_free(&model->program.strings);

@@ -413,6 +413,7 @@ void emit_method(Checker *c, Method *method) {
     function->arguments = KEEP(e.arguments);
     function->handlers = handlers;
     function->length = (uint32_t)e.code.count;
+    function->argument_count = (uint32_t)e.arguments.count;
     function->handler_count = (uint32_t)e.covered.count;
     function->register_count = (uint32_t)e.most;
     vec_free(&e.code);
