@@ -1,0 +1,1 @@
+PACKAGES += libzip-dev libexpat1-dev
