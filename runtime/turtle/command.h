@@ -6,30 +6,24 @@
 
 // X(verb, command). A command that ends in * stands for itself and its forms with 0, Add and Mul.
 // The verbs from NULL to CLONER are the subclasses of Null; those after them are no nodes.
-#define EACH_VERB(X)                                                                                         \
-    X(ORDER, "OR")                                                                                           \
-    X(GENERATION, "GD")                                                                                      \
-    X(INC_SCALE, "IncScale")                                                                                 \
-    X(PAINT, "P")                                                                                            \
-    X(PAINT_LOCALLY, "Pl") X(RESET_PAINT, "P0") X(RL, "RL") X(RU, "RU") X(RH, "RH") X(ROTATE, "Rotate")      \
-        X(TRANSLATE, "Translate") X(SCALE, "Scale") X(ADJUST_LU, "AdjustLU") X(HDIR, "HDir") X(RV, "RV*")    \
-            X(RG, "RG") X(RD, "RD") X(RO, "RO") X(RP, "RP") X(RN, "RN") X(NULL, "Null") X(SEGMENT, "F*")     \
-                X(MOVE, "M*") X(MOVE_BACK, "MRel") X(BOX, "Box") X(CYLINDER, "Cylinder") X(CONE, "Cone")     \
-                    X(FRUSTUM, "Frustum") X(PARALLELOGRAM, "Parallelogram") X(SPHERE, "Sphere")              \
-                        X(PLANE, "Plane") X(POLYGON, "Polygon") X(MESH, "MeshNode") X(LINE, "Line")          \
-                            X(POINT, "Point") X(LABEL, "TextLabel") X(MARK, "Mark") X(VERTEX, "Vertex")      \
-                                X(CURVE, "NURBSCurve") X(SURFACE, "NURBSSurface") X(LIGHT_NODE, "LightNode") \
-                                    X(SENSOR, "SensorNode") X(CLONER, "GridClonerNode") X(LOOK, "Look")      \
-                                        X(RGBA, "RGBAShader") X(PHONG, "Phong") X(SHADER_REF, "ShaderRef")   \
-                                            X(ALGORITHM_SWITCH, "AlgorithmSwitchShader")                     \
-                                                X(SIDE_SWITCH, "SideSwitchShader") X(RGB, "RGBColor")        \
-                                                    X(GRAYTONE, "Graytone") X(IMAGE, "ImageMap")             \
-                                                        X(SPD, "ChannelSPD") X(POINT_LIGHT, "PointLight")    \
-                                                            X(SPOT_LIGHT, "SpotLight") X(PHYSICAL_LIGHT,     \
-                                                                                         "PhysicalLight")    \
-                                                                X(DIRECTIONAL_LIGHT, "DirectionalLight")     \
-                                                                    X(AMBIENT_LIGHT, "AmbientLight")         \
-                                                                        X(SPECTRAL_LIGHT, "SpectralLight")
+// clang-format off
+#define EACH_VERB(X) \
+    X(ORDER, "OR") X(GENERATION, "GD") X(INC_SCALE, "IncScale") X(PAINT, "P") X(PAINT_LOCALLY, "Pl") \
+    X(RESET_PAINT, "P0") X(NEXT_PAINT, "PAdd") X(THIN, "DSub") X(RL, "RL") X(RU, "RU") X(RH, "RH") \
+    X(ROTATE, "Rotate") X(TRANSLATE, "Translate") X(SCALE, "Scale") X(ADJUST_LU, "AdjustLU") \
+    X(HDIR, "HDir") X(RV, "RV*") X(RG, "RG") X(RD, "RD") X(RO, "RO") X(RP, "RP") X(RN, "RN") \
+    X(NULL, "Null") X(SEGMENT, "F*") X(MOVE, "M*") X(MOVE_BACK, "MRel") X(BOX, "Box") \
+    X(CYLINDER, "Cylinder") X(CONE, "Cone") X(FRUSTUM, "Frustum") X(PARALLELOGRAM, "Parallelogram") \
+    X(SPHERE, "Sphere") X(PLANE, "Plane") X(POLYGON, "Polygon") X(MESH, "MeshNode") X(LINE, "Line") \
+    X(POINT, "Point") X(LABEL, "TextLabel") X(MARK, "Mark") X(VERTEX, "Vertex") X(CURVE, "NURBSCurve") \
+    X(SURFACE, "NURBSSurface") X(LIGHT_NODE, "LightNode") X(SENSOR, "SensorNode") \
+    X(CLONER, "GridClonerNode") X(LOOK, "Look") X(RGBA, "RGBAShader") X(PHONG, "Phong") \
+    X(SHADER_REF, "ShaderRef") X(ALGORITHM_SWITCH, "AlgorithmSwitchShader") \
+    X(SIDE_SWITCH, "SideSwitchShader") X(RGB, "RGBColor") X(GRAYTONE, "Graytone") X(IMAGE, "ImageMap") \
+    X(SPD, "ChannelSPD") X(POINT_LIGHT, "PointLight") X(SPOT_LIGHT, "SpotLight") \
+    X(PHYSICAL_LIGHT, "PhysicalLight") X(DIRECTIONAL_LIGHT, "DirectionalLight") \
+    X(AMBIENT_LIGHT, "AmbientLight") X(SPECTRAL_LIGHT, "SpectralLight")
+// clang-format on
 
 #define DECLARE_VERB(verb, command) VERB_##verb,
 typedef enum { VERB_NONE, VERB_ASSIGN, VERB_ASSIGN_LOCALLY, EACH_VERB(DECLARE_VERB) } Verb;

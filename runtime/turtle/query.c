@@ -136,7 +136,8 @@ float query_variable(Vm *vm, Ref node, Variable variable) {
             break;
         }
         Command command = command_of(vm, queries->commands, parent);
-        bool assigns = command.verb == VERB_ASSIGN && command.variable == variable;
+        bool assigns = command.verb == VERB_ASSIGN ? command.variable == variable
+                                                   : command.verb == VERB_THIN && variable == DIAMETER;
         if (assigns || note) vec_push(&queries->path, (Step){assigns ? parent : 0, note});
     }
     bool keeps = parent || is_anchored(graph, node);

@@ -10,7 +10,7 @@
 
 // The fields of the prelude's classes of these names.
 typedef struct {
-    Ref vertices, indices, normals, uvs;
+    Ref vertices, indices, normals, uvs, colors;
 } PolygonMesh;
 
 typedef struct {
@@ -40,6 +40,7 @@ static bool read_mesh(Builder *builder, PolygonMesh given, Mesh *mesh) {
     size_t count = mesh->positions.count / 3;
     if (array_size(vm, given.normals) == 3 * count) copy_array(vm, given.normals, 3, &mesh->normals);
     if (array_size(vm, given.uvs) == 2 * count) copy_array(vm, given.uvs, 2, &mesh->uvs);
+    if (array_size(vm, given.colors) == 3 * count) copy_array(vm, given.colors, 3, &mesh->colors);
     for (uint32_t i = 0; !given.indices && i < count / 3 * 3; i++) vec_push(&mesh->triangles, i);
     vec_each (index, &mesh->triangles) {
         if (*index >= count)
@@ -129,7 +130,7 @@ static bool keep_draft(Builder *builder, Ref source, Shape *shape) {
     const Mesh *known = number ? &builder->scene->meshes.at[number - 1] : NULL;
     if (!known || !are_equal(known->positions, draft->positions) ||
         !are_equal(known->triangles, draft->triangles) || !are_equal(known->normals, draft->normals) ||
-        !are_equal(known->uvs, draft->uvs)) {
+        !are_equal(known->uvs, draft->uvs) || !are_equal(known->colors, draft->colors)) {
         double sum = 0;
         vec_each (coordinate, &draft->positions) sum += *coordinate;
         vec_each (coordinate, &draft->uvs) sum += *coordinate;

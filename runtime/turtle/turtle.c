@@ -39,6 +39,7 @@ static inline float combine(const Vm *vm, Command command, Ref node, float varia
 }
 
 float assigned_value(const Vm *vm, Command command, Ref node, float global) {
+    if (command.verb == VERB_THIN) return fmaxf(global - argument(vm, node), 0);
     if (command.form == FORM_BARE) return INITIAL_TURTLE.state.global.variables[command.variable];
     float value = combine(vm, command, node, global);
     return command.variable == INTERNODE_COUNT ? (float)rounded(value) : value;
@@ -93,6 +94,13 @@ Resolved state_pass(TurtleState *state, const Vm *vm, Command command, Ref node)
     case VERB_PAINT:
     case VERB_PAINT_LOCALLY:
     case VERB_RESET_PAINT: resolved.paint = set_paint(state, vm, command, node); break;
+    case VERB_NEXT_PAINT:
+        state->local.color = state->global.color = (state->global.color + rounded(argument(vm, node))) & 15;
+        resolved.paint = state->local.paint = state->global.paint = palette_paint(state->global.color);
+        break;
+    case VERB_THIN:
+        local[DIAMETER] = global[DIAMETER] = assigned_value(vm, command, node, global[DIAMETER]);
+        break;
     case VERB_SEGMENT: return draw_segment(state, vm, command, node);
     case VERB_MOVE:
         resolved.amount = combine(vm, command, node, global[LENGTH]);

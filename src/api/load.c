@@ -64,7 +64,8 @@ void model_read(XylemModel *model, const Text *text) {
     vec_push(&model->files, model->path);
     if (text || reader.read == read_project)
         reader.read(model, text);
-    else if (read_file(model->path, MAX_SOURCE_SIZE, &bytes, &error))
+    else if (read_file(model->path, reader.read == read_measured_plant ? 512 << 20 : MAX_SOURCE_SIZE, &bytes,
+                       &error))
         reader.read(model, &bytes);
     else
         report_error(&model->sources, 0, "%s", error.at);

@@ -215,6 +215,17 @@ static const Aggregate *find_aggregate(Name name, uint32_t argument_count) {
 
 bool is_aggregate(Name name, uint32_t argument_count) { return find_aggregate(name, argument_count); }
 
+Tree *report_aggregate_use(Checker *c, Name name) {
+    for (uint32_t count = 1; count <= 3; count++) {
+        if (!find_aggregate(name, count)) continue;
+        static const char *const examples[] = {"", "(* F *).length", "(* f:F *), f.length", "(* F *), 2, 5"};
+        bool tests = !strcmp(name, "exist") || !strcmp(name, "forall") || !strcmp(name, "selectWhere");
+        return error_at(c, c->pos, "%s takes %u argument%s, as in %s(%s%s)", name, count,
+                        count > 1 ? "s" : "", name, examples[count], tests ? " > 1" : "");
+    }
+    return NULL;
+}
+
 void suggest_aggregates(Suggestion *suggestion) {
     for (size_t i = 0; i < COUNT_OF(AGGREGATES); i++) suggest(suggestion, AGGREGATES[i].name);
 }

@@ -250,6 +250,8 @@ static Tree *report_no_function(Checker *c, Name name, Trees arguments) {
     Methods candidates = visible_methods(c, name);
     if (candidates.count) return report_no_overload(c, name, candidates, arguments);
     if (c->body->type->is_incomplete) return zero_of(c, c->error);
+    Tree *misused = report_aggregate_use(c, name);
+    if (misused) return misused;
     if (find_type(c, c->body->type, c->body->scope, name))
         return error_at(c, c->pos, "outside a right side, write `new %s(...)`", name);
     Suggestion suggestion = {.wanted = name};

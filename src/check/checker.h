@@ -335,6 +335,8 @@ Tree *check_increment(Checker *c, Ast *ast);
 // aggregate.c
 
 bool is_aggregate(Name name, uint32_t argument_count);
+// For a call with the wrong number of arguments; null if the name is no aggregate's.
+Tree *report_aggregate_use(Checker *c, Name name);
 void suggest_aggregates(Suggestion *suggestion);
 // `generators` is Body.generators from before the arguments.
 Tree *check_aggregate(Checker *c, Name name, Trees arguments, int generators);

@@ -1,1 +1,1 @@
-PACKAGES += fonts - dejavu - core
+PACKAGES += fonts-dejavu-core
