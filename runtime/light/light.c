@@ -3,7 +3,7 @@
 #include "base/parallel.h"
 #include "light/tracer.h"
 
-static const int64_t MAX_RAYS = 100000000000;
+static const int64_t MAX_RAYS = 10000000000;
 
 struct LightResult {
     int channels;
@@ -225,7 +225,7 @@ LightResult *light_compute(const Scene *scene, const LightSettings *settings, Te
     trace_all(&tracer);
     sum_up(&tracer, result);
     tracer_free(&tracer);
-    if (!settings->cancel || !*settings->cancel) return result;
+    if (!light_is_cancelled(settings)) return result;
     light_free(result);
     refuse(error, "the light model was cancelled");
     return NULL;

@@ -2,8 +2,6 @@
 // Lengths are in metres and powers in watts. A seed gives the same bits on any number of threads.
 #pragma once
 
-#include <stdatomic.h>
-
 #include "base/text.h"
 #include "light/stage.h"
 
@@ -30,8 +28,13 @@ typedef struct {
     double shortest, longest; // the spectral domain in nm
     const Spectrum *weights;
     int weight_count;
-    const atomic_bool *cancel; // may be null
+    bool (*is_cancelled)(const void *context); // may be null; any thread calls it
+    const void *context;
 } LightSettings;
+
+static inline bool light_is_cancelled(const LightSettings *settings) {
+    return settings->is_cancelled && settings->is_cancelled(settings->context);
+}
 
 // Those of GroIMP's LightModel.
 LightSettings light_defaults(void);

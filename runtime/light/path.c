@@ -207,7 +207,7 @@ static const Source *start_bundle(Walker *walker, size_t bundle) {
 
 void trace_bundle(void *context, size_t bundle, int worker) {
     Tracer *tracer = context;
-    if (tracer->settings->cancel && *tracer->settings->cancel) return;
+    if (light_is_cancelled(tracer->settings)) return;
     Walker *walker = tracer->walkers[worker];
     const Source *source = start_bundle(walker, bundle);
     Box patch = patch_of(bundle - source->first_bundle, source->bundles);

@@ -4,6 +4,7 @@
 
 #include "api/handles.h"
 #include "base/outfile.h"
+#include "formats/color_by.h"
 #include "formats/graph_formats.h"
 #include "formats/scene_formats.h"
 #include "render/render.h"
@@ -65,7 +66,8 @@ static bool check_options(const Vm *vm, const XylemExport *options, Text *error)
     RenderOptions picture = render_options(vm, options);
     if (options->sides && (options->sides < MESH_FEWEST_SIDES || options->sides > MESH_MOST_SIDES))
         return refuse(error, "a round shape can have %d to %d sides", MESH_FEWEST_SIDES, MESH_MOST_SIDES);
-    return check_render_options(&picture, error);
+    return check_render_options(&picture, error) &&
+           (!options->color_by || check_color_field(vm, options->color_by, error));
 }
 
 static bool spares_sources(const XylemModel *model, const char *path, Text *error) {
@@ -88,6 +90,9 @@ static bool write_format(Vm *vm, const Format *format, const char *path, const X
     ExportOptions mesh = {options->sides,      vm->host.threads, options->instancing,
                           options->has_camera, options->azimuth, options->elevation};
     RenderOptions picture = render_options(vm, options);
+    if (options->color_by && !color_scene_by(vm, options->color_by, &scene) && scene.shapes.count)
+        vm_notice(vm, "warning: no shape in %s has a number in its field %s, so all are gray", path,
+                  options->color_by);
     bool is_written = format->from_scene ? format->from_scene(&scene, &mesh, path, error)
                                          : write_png(&scene, &picture, path, error);
     scene_free(&scene);

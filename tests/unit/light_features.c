@@ -241,14 +241,16 @@ static void check_refused(LightSettings settings, const char *cause) {
     vec_free(&error);
 }
 
+static bool read_flag(const void *flag) { return *(const bool *)flag; }
+
 static void odd_input(void) {
     check_refused((LightSettings){0}, "rays, not 0");
     check_refused((LightSettings){.rays = 1, .depth = -1}, "depth");
     check_refused((LightSettings){.rays = 1, .tile.size = {1, 0}}, "tile");
     check_refused((LightSettings){.rays = 1, .mode = MEASURE_BUCKETS, .buckets = 513}, "buckets, not 513");
     check_refused((LightSettings){.rays = 1, .mode = MEASURE_BUCKETS, .buckets = 1}, "domain");
-    atomic_bool cancelled = true;
-    check_refused((LightSettings){.rays = 1, .cancel = &cancelled}, "cancelled");
+    check_refused((LightSettings){.rays = 1, .is_cancelled = read_flag, .context = &(bool){true}},
+                  "cancelled");
 
     Scene scene = {0};
     add_odd_shapes(&scene);
