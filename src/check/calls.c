@@ -24,7 +24,10 @@ static int cost_of_arguments(Checker *c, const Method *method, Trees arguments, 
         Type *wanted = method->parameters.at[i < count ? i : count - 1];
         if (spreads && i + 1 >= count && wanted->element) wanted = wanted->element;
         int cost = conversion_cost(c, arguments.at[i]->type, wanted);
-        if (cost == NO_CONVERSION) return cost;
+        // Where the library lacks one of Java's overloads, the object's text must not pass for it.
+        bool is_stand_in = cost == COST_CONVERTER && wanted == c->string && method->owner->class.is_builtin &&
+                           arguments.at[i]->type != c->object;
+        if (cost == NO_CONVERSION || is_stand_in) return NO_CONVERSION;
         total += cost;
     }
     return total;

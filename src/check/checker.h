@@ -243,6 +243,8 @@ Local *find_local(Checker *c, Name name);
 Tree *use_local(Checker *c, Local *local);
 // The instance of an enclosing class, or null if the code has none.
 Tree *enclosing_instance(Checker *c, Type *type);
+// The getter of a built-in class that stands for a field, or null.
+Method *find_getter(Checker *c, Type *type, Name name);
 // A field, or the accessors that stand for one. Null if there is neither.
 Tree *find_property(Checker *c, Tree *object, Name name, bool by_accessors);
 Tree *find_variable(Checker *c, Name name);

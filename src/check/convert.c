@@ -1,4 +1,4 @@
-// Conversions between types: Java's, and XL's double to float and toT functions.
+// Conversions between types: Java's, and XL's double to float and toT methods.
 #include <string.h>
 
 #include "check/checker.h"
@@ -17,13 +17,17 @@ static bool widens(const Type *from, const Type *to) {
            (is_numeric(from) && is_numeric(to) && from->kind < to->kind && to->kind != KIND_CHAR);
 }
 
-// A function toT(S) that the code can see, the nearest S first.
+// A method toT() of the value, or else a function toT(S) that the code can see, the nearest S first.
 static Method *find_converter(Checker *c, Type *from, Type *to) {
-    if (!to->declaration || from == c->null || !c->body || to == c->object || to == c->string ||
-        to == c->node)
-        return NULL;
-    Methods candidates = visible_methods(c, name_format(c, "to%s", to->name));
-    Method *best = NULL;
+    if (!to->declaration || from == c->null || !c->body || to == c->object || to == c->node) return NULL;
+    Name name = name_format(c, "to%s", to->name);
+    Methods candidates = {0};
+    collect_methods(c, from, name, &candidates);
+    Method *best = choose_overload(c, candidates, NO_ARGUMENTS);
+    if (best && !(best->flags & (MOD_STATIC | IS_GENERATOR)) && is_subtype(c, best->result, to)) return best;
+    if (to == c->string) return NULL;
+    candidates = visible_methods(c, name);
+    best = NULL;
     for (uint32_t i = 0; i < candidates.count; i++) {
         Method *method = candidates.at[i];
         if (!(method->flags & MOD_STATIC) || method->parameters.count != 1 ||
@@ -109,6 +113,15 @@ static Tree *report_mismatch(Checker *c, const Tree *value, const Type *to) {
     return error_at(c, value->pos, "%s is needed here, but this is %s", to->name, from->name);
 }
 
+static Tree *converted(Checker *c, Tree *value, Method *converter) {
+    if (converter->flags & MOD_STATIC) return call(c, converter, NULL, TREES(c, value));
+    Trees steps = {0};
+    value = keep(c, &steps, value);
+    return SEQUENCE(c, sequence(c, steps),
+                    conditional(c, is_null(c, value), zero_of(c, converter->result),
+                                call(c, converter, value, NO_ARGUMENTS)));
+}
+
 Tree *convert(Checker *c, Tree *value, Type *to) {
     Type *from = value->type;
     if (from == c->error || to == c->error) return zero_of(c, c->error);
@@ -119,8 +132,7 @@ Tree *convert(Checker *c, Tree *value, Type *to) {
         return convert_number(c, value, to);
     int cost = conversion_cost(c, from, to);
     if (cost == NO_CONVERSION) return report_mismatch(c, value, to);
-    if (cost == COST_CONVERTER)
-        return retyped(c, call(c, find_converter(c, from, to), NULL, TREES(c, value)), to);
+    if (cost == COST_CONVERTER) return retyped(c, converted(c, value, find_converter(c, from, to)), to);
     if (to->kind != KIND_REF) return convert_number(c, unboxed(c, value), to);
     if (from->kind != KIND_REF) value = call_builtin(c, WRAPPERS[from->kind], "valueOf", TREES(c, value));
     return retyped(c, value, to);
@@ -129,7 +141,9 @@ Tree *convert(Checker *c, Tree *value, Type *to) {
 Tree *cast(Checker *c, Tree *value, Type *to) {
     Type *from = value->type;
     if (is_numeric(from) && is_numeric(to)) return convert_number(c, value, to);
-    if (conversion_cost(c, from, to) != NO_CONVERSION) return convert(c, value, to);
+    int cost = conversion_cost(c, from, to);
+    bool is_downcast = cost == COST_CONVERTER && from->kind == KIND_REF && may_overlap(c, from, to);
+    if (cost != NO_CONVERSION && !is_downcast) return convert(c, value, to);
     if (from->kind == KIND_REF && to->kind != KIND_REF && to->kind != KIND_VOID) {
         if (!wrapped_type(c, from)) value = cast(c, value, builtin(c, WRAPPERS[to->kind]));
         return is_error(c, value) ? value : cast(c, unboxed(c, value), to);

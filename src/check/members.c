@@ -91,6 +91,13 @@ static void declare_module(Checker *c, Type *type) {
     if (module->then) add_method(c, type, named(c, "$instantiate"), ROLE_INSTANTIATION, module, 0);
 }
 
+// Models write `void grow();` for a method that does nothing until a subclass overrides it.
+static void give_empty_body(Checker *c, Ast *method) {
+    if (method->next && method->next->kind == AST_INITIALIZER && !(method->next->flags & MOD_STATIC))
+        error_at(c, method->pos, "a `;` cuts %s off from its body: remove it", method->name);
+    method->body = ast_new(c->sources, AST_BLOCK, method->pos);
+}
+
 static void declare_member(Checker *c, Type *type, Ast *member) {
     uint32_t flags = member->flags;
     switch (member->kind) {
@@ -107,6 +114,8 @@ static void declare_member(Checker *c, Type *type, Ast *member) {
     case AST_METHOD:
         if (flags & MOD_NATIVE && !type->class.is_builtin)
             error_at(c, member->pos, "a model cannot have native methods");
+        if (!member->body && !(flags & (MOD_NATIVE | MOD_ABSTRACT)) && !type->class.is_interface)
+            give_empty_body(c, member);
         if (!member->body && !(flags & MOD_NATIVE)) flags |= MOD_ABSTRACT;
         add_method(c, type, member->name, ROLE_METHOD, member,
                    member->body ? flags & ~(uint32_t)MOD_ABSTRACT : flags);
@@ -174,6 +183,8 @@ Type *field_type(Checker *c, Field *field) {
 static Type *inherited_parameter_type(Checker *c, Type *module, Ast *parameter) {
     Field *field = find_field(c, module->super, parameter->name);
     if (field) return field_type(c, field);
+    Method *getter = find_getter(c, module->super, parameter->name);
+    if (getter) return getter->result;
     if (module->is_incomplete) return c->error;
     Suggestion suggestion = {.wanted = parameter->name};
     suggest_members(c, &suggestion, module->super, false);

@@ -69,16 +69,22 @@ static Method *accessor(Checker *c, Type *type, const char *verb, Name name, Typ
     return choose_overload(c, methods, value ? TREES(c, zero_of(c, value)) : NO_ARGUMENTS);
 }
 
+Method *find_getter(Checker *c, Type *type, Name name) {
+    Method *getter = accessor(c, type, "get", name, NULL);
+    if (!getter) getter = accessor(c, type, "is", name, NULL);
+    return getter && getter->owner->class.is_builtin && !(getter->flags & (MOD_STATIC | IS_GENERATOR))
+               ? getter
+               : NULL;
+}
+
 Tree *find_property(Checker *c, Tree *object, Name name, bool by_accessors) {
     Field *field = accessible_field(c, object->type, name);
     if (field && field->flags & MOD_STATIC)
         return leaves_locals_alone(object) ? static_tree(c, field)
                                            : SEQUENCE(c, object, static_tree(c, field));
     if (field) return field_tree(c, object, field);
-    Method *getter = by_accessors ? accessor(c, object->type, "get", name, NULL) : NULL;
-    if (!getter && by_accessors) getter = accessor(c, object->type, "is", name, NULL);
-    if (!getter || !getter->owner->class.is_builtin || getter->flags & (MOD_STATIC | IS_GENERATOR))
-        return NULL;
+    Method *getter = by_accessors ? find_getter(c, object->type, name) : NULL;
+    if (!getter) return NULL;
     Tree *tree = call(c, getter, object, NO_ARGUMENTS);
     if (tree->kind == TREE_CALL) tree->setter = accessor(c, object->type, "set", name, getter->result);
     return tree;
