@@ -14,7 +14,7 @@ typedef struct Meaning {
     struct Variant {
         Letter letter;
         struct Variant *next;
-    } *variants;
+    } * variants;
     const Letter *module;
     Production *group;
     Step step;
@@ -115,8 +115,8 @@ static Letter *letter_of(LSystem *system, const Term *term) {
     while (*link && (*link)->letter.arity != term->arity) link = &(*link)->next;
     if (*link) return &(*link)->letter;
     *link = arena_new(&system->sources->arena, struct Variant);
-    (*link)->letter = (Letter){term->symbol,  NULL, term->arity, term->pos,
-                               meaning->step, .is_ignored = meaning->is_ignored};
+    (*link)->letter = (Letter){term->symbol, NULL,          term->arity,
+                               term->pos,    meaning->step, .is_ignored = meaning->is_ignored};
     vec_push(&system->letters, &(*link)->letter);
     return &(*link)->letter;
 }
@@ -187,8 +187,9 @@ static void check_left_side(LSystem *system, const Production *rule) {
                                term->symbol);
             list_each (formal, term->arguments) {
                 if (formal->kind != FORMULA_NAME)
-                    report_error(system->sources, formal->pos,
-                                 "a left side only names its parameters; test them as in `A(t) : t = 0 -> B`");
+                    report_error(
+                        system->sources, formal->pos,
+                        "a left side only names its parameters; test them as in `A(t) : t = 0 -> B`");
                 else if (formal_number(rule, formal->text) != ++number)
                     report_error(system->sources, formal->pos, "two parameters are called %s", formal->text);
                 else
@@ -199,10 +200,11 @@ static void check_left_side(LSystem *system, const Production *rule) {
     if (!letter->formals) letter->formals = rule->predecessor->arguments;
     list_each (other, meaning_of(system, letter->symbol)->variants)
         if (!letter->is_produced && other->letter.is_produced)
-            report_warning(system->sources, rule->predecessor->pos,
-                           "this never applies: it is for %s with %d parameter%s, and %s is only made with %d",
-                           letter->symbol, letter->arity, letter->arity == 1 ? "" : "s", letter->symbol,
-                           other->letter.arity);
+            report_warning(
+                system->sources, rule->predecessor->pos,
+                "this never applies: it is for %s with %d parameter%s, and %s is only made with %d",
+                letter->symbol, letter->arity, letter->arity == 1 ? "" : "s", letter->symbol,
+                other->letter.arity);
 }
 
 // Alternatives. The key of a left side does not depend on what its parameters are called.
@@ -257,7 +259,8 @@ static void find_vanishing(LSystem *system) {
         vec_each (rule, &system->rules) {
             const Term *first = rule->successor;
             Letter *letter = rule->predecessor->letter;
-            if (!letter->may_vanish && (pass == PASSES || !first || (first->letter && first->letter->may_vanish)))
+            if (!letter->may_vanish &&
+                (pass == PASSES || !first || (first->letter && first->letter->may_vanish)))
                 letter->may_vanish = has_changed = true;
         }
     }
@@ -266,7 +269,8 @@ static void find_vanishing(LSystem *system) {
 static void list_letters(LSystem *system) {
     assign_steps(system, LISTING_DRAW, STEP_DRAWS, system->is_assignment ? "fFgG" : "F");
     assign_steps(system, LISTING_MOVE, STEP_MOVES, system->is_assignment ? "sS" : "f");
-    list_each (term, system->listings[LISTING_IGNORE].word) meaning_of(system, term->symbol)->is_ignored = true;
+    list_each (term, system->listings[LISTING_IGNORE].word)
+        meaning_of(system, term->symbol)->is_ignored = true;
     spell(system, system->listings[LISTING_AXIOM].word, true);
     vec_each (rule, &system->rules) {
         spell(system, rule->predecessor, false);
@@ -285,7 +289,8 @@ void lsys_analyse(LSystem *system) {
     vec_each (constant, &system->constants) check_name(system, constant->name, constant->pos);
     vec_each (shape, &system->shapes) {
         Letter *letter = shape->predecessor->letter;
-        if (letter->shape) report_error(system->sources, shape->pos, "%s has a shape already", letter->symbol);
+        if (letter->shape)
+            report_error(system->sources, shape->pos, "%s has a shape already", letter->symbol);
         letter->shape = shape;
         check_left_side(system, shape);
     }

@@ -244,7 +244,8 @@ static void refuse_header(LineReader *reader) {
                    suggestion.best);
     else if (*lsys_skip_blanks(reader->at + length) == '=')
         line_error(reader, reader->start,
-                   "a rule replaces one symbol, and a constant is written `const %s = ...`", suggestion.wanted);
+                   "a rule replaces one symbol, and a constant is written `const %s = ...`",
+                   suggestion.wanted);
     else
         line_error(reader, reader->start,
                    "no header `%s`; there are axiom, angle, steps, length, width, color, draw, move, ignore, "
@@ -267,10 +268,11 @@ static void parse_line(LineReader *reader) {
     if (reader->kind == LINE_UNKNOWN)
         refuse_header(reader);
     else if (reader->kind == LINE_RULE && !find_arrow(reader))
-        line_error(reader, reader->start, "%s",
-                   reader->system->is_assignment
-                       ? "this line is no rule: write one as `f : f[+f]f`"
-                       : "this line is neither a rule (`F -> FF`), a header (`angle: 25`) nor a comment (`# ...`)");
+        line_error(
+            reader, reader->start, "%s",
+            reader->system->is_assignment
+                ? "this line is no rule: write one as `f : f[+f]f`"
+                : "this line is neither a rule (`F -> FF`), a header (`angle: 25`) nor a comment (`# ...`)");
     else
         lsys_parse_line(reader, ways[reader->kind].goal);
 }

@@ -194,7 +194,9 @@ static void put_alternatives(LSystem *system, const Production *first) {
     }
 }
 
-static int rank_of(const Production *rule) { return rule->before || rule->after ? 0 : rule->condition ? 1 : 2; }
+static int rank_of(const Production *rule) {
+    return rule->before || rule->after ? 0 : rule->condition ? 1 : 2;
+}
 
 static void put_rules(LSystem *system) {
     from(system, system->rules.count ? system->rules.at->pos : system->source->start);
@@ -236,11 +238,13 @@ static void put_superclass(LSystem *system, const Letter *letter) {
     if (!known) return;
     Arena *arena = &system->sources->arena;
     const char *argument = letter->arity ? parameter_name(system, letter, 0) : "angle";
-    if (known->turn && letter->arity && has_jitter(system)) argument = arena_format(arena, "jittered(%s)", argument);
+    if (known->turn && letter->arity && has_jitter(system))
+        argument = arena_format(arena, "jittered(%s)", argument);
     bool is_mirrored = system->plus_turns_right && !strcmp(known->bare, "RU");
     if (known->turn == (is_mirrored ? 1 : -1)) argument = arena_format(arena, "-%s", argument);
     put(system, " extends ");
-    put_builtin(system, letter->arity || known->turn ? arena_format(arena, known->given, argument) : known->bare);
+    put_builtin(system,
+                letter->arity || known->turn ? arena_format(arena, known->given, argument) : known->bare);
 }
 
 static void put_module(LSystem *system, const Letter *letter) {
@@ -265,7 +269,9 @@ typedef struct {
 
 static void put_constant(LSystem *system, const Constant *constant, const Setting *setting) {
     const char *name = constant ? constant->name : setting->name;
-    const char *comment = constant && constant->comment ? constant->comment : setting ? setting->comment : NULL;
+    const char *comment = constant && constant->comment ? constant->comment
+                          : setting                     ? setting->comment
+                                                        : NULL;
     from(system, constant ? constant->pos : system->source->start);
     put(system, "const %s %s = ", strcmp(name, "color") != 0 ? "double" : "int", name);
     if (constant)
@@ -286,7 +292,11 @@ static void put_constants(LSystem *system) {
     const Setting settings[] = {
         {"angle", "90", "of a turn, in degrees"},
         {"jitter", NULL, "the most that a turn is off, in degrees"},
-        {"length", system->is_assignment ? "5" : counts ? "10" : "1", "of a step"},
+        {"length",
+         system->is_assignment ? "5"
+         : counts              ? "10"
+                               : "1",
+         "of a step"},
         {"color", "2", "a number from 0 to 15, or 0xRRGGBB"},
         {"width", counts ? "1" : "length / 10", "of a line"},
     };
