@@ -103,8 +103,11 @@ static void apply_edges(Derivation *derivation) {
         if (is_wanted) derivation_connect(derivation, change->a, change->b, change->bits);
         if (change->is_new) derivation->rehung.count = rehung;
     }
-    vec_each (change, &rewriter->changes)
+    vec_each (change, &rewriter->changes) {
+        // An edge that one match deletes and another adds is deleted.
+        if (change->kind == CHANGE_DISCONNECT) graph_disconnect(graph, change->a, change->b, change->bits);
         if (change->kind == CHANGE_DELETE) derivation_remove(derivation, change->a);
+    }
     if (rewriter->removes_interpreted) remove_interpreted(derivation);
     vec_each (change, &rewriter->changes)
         if (change->kind == CHANGE_INTERPRETED) vec_push(&rewriter->interpreted, *change);

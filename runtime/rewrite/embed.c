@@ -57,8 +57,9 @@ static void splice(Derivation *derivation, const Change *change) {
         each_child (child, graph, out) vec_push(&derivation->rehung, child);
     graph_move_children(graph, out, parent, in);
     graph_move_side_edges(graph, out, parent, ALONG);
-    // Left in place, a row of deleted nodes would be handed up from one splice to the next.
-    if (change->kind == CHANGE_EXCISE) graph_detach(graph, in);
+    // Left in place, a row of deleted nodes would be handed up from one splice to the next. But another
+    // match may have an heir for the place.
+    if (change->kind == CHANGE_EXCISE && !(links_of(graph, in)->next & LINK_MARK)) graph_detach(graph, in);
 }
 
 static void hang_bracket(Graph *graph, Ref in, Ref head) {

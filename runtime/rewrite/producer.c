@@ -134,7 +134,8 @@ void producer_add(Vm *vm, Ref node, int32_t bits, Way way) {
                                                              : EDGE_SUCCESSOR,
                                           way);
     if (before.is_leading) lead(vm, production, tip);
-    if (!has_parent && production->kind != PRODUCE_FREE && !node_parent(graph, node))
+    // The embedding may give the parent of a reused `in` to another node.
+    if (!has_parent && production->kind != PRODUCE_FREE && (!node_parent(graph, node) || node == production->in))
         vec_push(&graph->orphans, node);
     production->tip = tip;
     if (production->is_separated || vm->rewriter.producer->brackets.count > production->brackets) return;
