@@ -6,6 +6,7 @@
 #include "base/guard.h"
 #include "base/parallel.h"
 #include "rewrite/producer.h"
+#include "xylem_arrays.h"
 
 XylemOptions xylem_default_options(void) {
     return (XylemOptions){XYLEM_DEFAULT_SEED, .max_nodes = XYLEM_DEFAULT_MAX_NODES,
@@ -232,6 +233,7 @@ XylemStatus simulation_step(XylemSimulation *simulation, Method *method) {
 }
 
 void xylem_cancel(XylemSimulation *simulation) { simulation->vm.heap.attention |= WANTS_CANCEL; }
+const XylemModel *xylem_model_of(const XylemSimulation *simulation) { return simulation->model; }
 int64_t xylem_steps_done(const XylemSimulation *simulation) { return simulation->steps; }
 size_t xylem_node_count(const XylemSimulation *simulation) { return simulation->vm.graph.count; }
 

@@ -9,6 +9,7 @@ const Option simulation_options[] = {
     {"steps", "PLAN", "a count (10), or a list of methods (grow:10,prune); default 5", 'n'},
     {"seed", "N", "of the random numbers, or `random`; default 1"},
     {"set", "NAME=VALUE", "give a constant or top-level field another value"},
+    {"params", "FILE", "the same for a saved set: what `xylem params` prints, or a table of one row"},
     {"threads", "N", "default one for each processor; no result depends on it"},
     {"max-nodes", "N", "stop a graph that grows past this; default 50000000"},
     {"max-memory", "MB", "the same for memory; default and at most 4096"},
@@ -103,17 +104,6 @@ XylemModel *load_model(const char *path) {
     if (xylem_is_valid(model)) return model;
     xylem_unload(model);
     return NULL;
-}
-
-XylemStatus apply_settings(const Arguments *arguments, XylemSimulation *simulation) {
-    XylemStatus status = XYLEM_OK;
-    each_value(given, arguments, "set") {
-        char *name = copy_string(given->value);
-        name[strcspn(name, "= ")] = '\0';
-        if (!status) status = xylem_set(simulation, name, strchr(given->value, '=') + 1);
-        free(name);
-    }
-    return status;
 }
 
 const char *plan_of(const Arguments *arguments, const XylemModel *model, Setup *setup) {
