@@ -15,24 +15,26 @@ static uint32_t size_of(const Graph *graph, uint32_t id) { return graph->program
 void graph_close_run(Extent *extent) {
     if (extent->tail) vec_last(&extent->pending).end = extent->tail;
     if (extent->draft) vec_last(&extent->pending).end = extent->draft_rest = extent->draft;
-    extent->tail = extent->draft = 0;
+    if (extent->renewed) vec_last(&extent->pending).end = extent->renewed;
+    extent->tail = extent->draft = extent->renewed = 0;
 }
 
 void graph_close_runs(Graph *graph) {
     vec_each (id, &graph->growing) graph_close_run(&graph->extents[*id]);
 }
 
-void graph_push_run(Graph *graph, uint32_t id, Ref start, Ref end) {
+void graph_push_run(Graph *graph, uint32_t id, Ref start, Ref end, bool is_renewed) {
     Extent *extent = &graph->extents[id];
     graph_close_run(extent);
     if (!extent->is_growing) vec_push(&graph->growing, id);
     extent->is_growing = true;
     Run *last = extent->pending.count ? &vec_last(&extent->pending) : NULL;
-    bool continues = last && last->end == start && last->rule == graph->rule && start & (PAGE_BYTES - 1);
+    bool continues = last && last->end == start && last->rule == graph->rule && last->key == is_renewed &&
+                     start & (PAGE_BYTES - 1);
     if (continues)
         last->end = end;
     else
-        vec_push(&extent->pending, (Run){start, end, 0, graph->rule});
+        vec_push(&extent->pending, (Run){start, end, is_renewed, graph->rule});
     extent->last_made = graph->made;
 }
 
@@ -45,7 +47,7 @@ void graph_open_run(Graph *graph, Ref node) {
     const Page *page = page_of(graph->heap, node);
     // Until the derivation nobody knows how many old nodes go, but the new ones alone may be too many.
     if (graph->made > graph->made_before) check_limit(graph, graph->made - graph->made_before);
-    graph_push_run(graph, page->class_id, node, node + page->size);
+    graph_push_run(graph, page->class_id, node, node + page->size, false);
     // A class's rank depends on when its last node was made, so that is noted for each node until then.
     Extent *extent = &graph->extents[page->class_id];
     if (extent->is_ranked) extent->tail = node + page->size;

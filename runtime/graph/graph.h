@@ -51,6 +51,7 @@ typedef struct {
     Ref tail;             // the end of the last pending run while that is open, else 0
     Ref draft, draft_end; // the same for a run of drafts (rewrite/shortcuts.h), and the end of its page
     Ref draft_rest;
+    Ref renewed; // the same for a run of old nodes that have been overwritten
     Runs runs, pending;
     size_t live, dead; // slots of `runs`
     size_t buried;     // since they were last counted
@@ -183,7 +184,8 @@ void graph_open_run(Graph *graph, Ref node);
 // Ends the open runs, so that the next node starts one of its own.
 void graph_close_runs(Graph *graph);
 void graph_close_run(Extent *extent);
-void graph_push_run(Graph *graph, uint32_t id, Ref start, Ref end);
+// Until the commit, the key of a run says whether its nodes are old ones that have been overwritten.
+void graph_push_run(Graph *graph, uint32_t id, Ref start, Ref end, bool is_renewed);
 // Brings a node, and all that hangs together with it, into the graph at the next commit.
 void graph_adopt(Graph *graph, Ref node);
 // Lets queries find the pending nodes.

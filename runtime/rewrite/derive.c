@@ -123,7 +123,7 @@ static bool changes_anything(const Vm *vm) {
     const Rewriter *rewriter = &vm->rewriter;
     vec_each (change, &rewriter->changes)
         if (change->kind > CHANGE_MATCH && change->kind != CHANGE_RELEASE) return true;
-    return rewriter->replacements.count || rewriter->draft_pages_used || rewriter->assignments.count;
+    return rewriter->replacements.count || rewriter->has_drafts || rewriter->assignments.count;
 }
 
 bool derive(Vm *vm) {

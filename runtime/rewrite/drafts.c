@@ -1,7 +1,7 @@
 // Reuse in place; see shortcuts.h.
 #include <string.h>
 
-#include "rewrite/shortcuts.h"
+#include "vm/interpreter.h"
 
 static void open_drafts(Vm *vm, uint32_t id, uint32_t draft_size) {
     Rewriter *rewriter = &vm->rewriter;
@@ -15,9 +15,9 @@ static void open_drafts(Vm *vm, uint32_t id, uint32_t draft_size) {
         extent->draft_rest = rewriter->draft_pages.at[rewriter->draft_pages_used++];
         extent->draft_end = extent->draft_rest + PAGE_BYTES / draft_size * draft_size;
     }
-    graph_push_run(&vm->graph, id, extent->draft_rest, extent->draft_rest);
+    graph_push_run(&vm->graph, id, extent->draft_rest, extent->draft_rest, false);
     extent->draft = extent->draft_rest;
-    extent->has_drafts = true;
+    extent->has_drafts = rewriter->has_drafts = true;
     vm->graph.made_before += (extent->draft_end - extent->draft) / draft_size; // they add no nodes
 }
 
@@ -53,26 +53,47 @@ static void hold_known_nodes(Vm *vm) {
     vec_each (piece, &vm->rewriter.interpreted) hold_if_drafted(vm, piece->a), hold_if_drafted(vm, piece->b);
 }
 
-static size_t count_drafts(const Vm *vm, const Extent *extent, uint32_t draft_size) {
-    size_t bytes = 0;
-    vec_each (run, &extent->pending)
-        if (!class_of(vm, run->start)) bytes += run->end - run->start;
-    return bytes / draft_size;
+bool rewrite_open_renewals(Vm *vm, Ref old, uint32_t id, Value *top) {
+    Rewriter *rewriter = &vm->rewriter;
+    Extent *extent = &vm->graph.extents[id];
+    if (!rewriter->is_usual || vm->depth_left != MAX_CALL_DEPTH - 1 ||
+        page_of(&vm->heap, old)->class_id != id)
+        return false;
+    if (rewriter->renewing != vm->graph.rule || !extent->has_drafts) {
+        rewriter->renewing = vm->graph.rule;
+        extent->has_drafts = rewriter->has_drafts = true;
+        vm->top = top;
+        hold_known_nodes(vm);
+        vec_each (assignment, &rewriter->assignments)
+            hold_if_drafted(vm, assignment->node), hold_if_drafted(vm, assignment->value.r);
+        vm->graph.made_before += extent->live; // they add no nodes
+    }
+    if (links_of(&vm->graph, old)->next & LINK_HELD) return false;
+    graph_push_run(&vm->graph, id, old, old, true);
+    return true;
 }
 
-// The drafted nodes leave their old runs. They are told from others by being loose for a moment.
-static void leave_runs(Vm *vm, uint32_t id, uint32_t draft_size) {
+// The distance between the entries of a pending run that stand for old nodes, or 0 for new nodes.
+static uint32_t stride_of(const Vm *vm, const Run *run, uint32_t size) {
+    return run->key ? size : !class_of(vm, run->start) ? size - DRAFT_SAVING : 0;
+}
+
+// The renewed nodes leave their old runs. They are told from others by being loose for a moment.
+static void leave_runs(Vm *vm, uint32_t id, uint32_t size) {
     Graph *graph = &vm->graph;
     Extent *extent = &graph->extents[id];
-    size_t count = count_drafts(vm, extent, draft_size);
+    size_t count = 0;
+    vec_each (run, &extent->pending)
+        if (stride_of(vm, run, size)) count += (run->end - run->start) / stride_of(vm, run, size);
     if (count == extent->live) {
         extent->runs.count = extent->dead = 0;
-    } else {
-        vec_each (run, &extent->pending)
-            for (Ref draft = run->start; !class_of(vm, run->start) && draft < run->end; draft += draft_size) {
-                node_set_state(graph, AT(vm, Ref, draft, 0), NODE_LOOSE);
-            }
-        graph_sift(graph, id, NODE_LOOSE, NODE_CLAIMED);
+    } else if (count) {
+        vec_each (run, &extent->pending) {
+            uint32_t stride = stride_of(vm, run, size);
+            for (Ref entry = run->start; stride && entry < run->end; entry += stride)
+                node_set_state(graph, run->key ? entry : AT(vm, Ref, entry, 0), NODE_LOOSE);
+        }
+        graph_sift(graph, id, NODE_LOOSE, NODE_LIVE);
     }
     extent->live -= count;
     graph->count -= count;
@@ -109,7 +130,7 @@ static inline void apply_run(Vm *vm, const Class *class, uint32_t size, Run draf
 
 static void apply_class(Vm *vm, const Class *class) {
     Extent *extent = &vm->graph.extents[class->id];
-    leave_runs(vm, class->id, class->size - DRAFT_SAVING);
+    leave_runs(vm, class->id, class->size);
     Runs runs = {0};
     vec_each (run, &extent->pending) {
         if (class_of(vm, run->start)) {
@@ -132,9 +153,9 @@ static void apply_class(Vm *vm, const Class *class) {
 }
 
 void rewrite_apply_drafts(Vm *vm) {
-    if (!vm->rewriter.draft_pages_used) return;
+    if (!vm->rewriter.has_drafts) return;
     hold_known_nodes(vm);
     vec_each (id, &vm->graph.growing)
         if (vm->graph.extents[*id].has_drafts) apply_class(vm, vm->classes[*id]);
-    vm->rewriter.draft_pages_used = 0;
+    vm->rewriter.draft_pages_used = vm->rewriter.has_drafts = 0;
 }

@@ -80,6 +80,8 @@ typedef struct {
     Map contested; // nodes that several matches embed into
     VEC(Ref) draft_pages;
     size_t draft_pages_used;
+    bool has_drafts;
+    uint32_t renewing;       // the rule that last began to overwrite nodes
     size_t kept_assignments; // those from before the first candidate
     uint32_t candidates;     // matches since the last derivation, in the sequential modes
     VEC(Change) interpreted;

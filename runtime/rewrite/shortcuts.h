@@ -45,5 +45,21 @@ static inline Ref rewrite_renew(Vm *vm, Ref old, uint32_t id, uint32_t size) {
     return draft - DRAFT_SAVING;
 }
 
+// Starts a run of nodes that are overwritten, if `old` may be. The registers in use end at `top`.
+bool rewrite_open_renewals(Vm *vm, Ref old, uint32_t id, Value *top);
+
+// The same as rewrite_renew, where the compiler knows that the rest of the method cannot find the node.
+static inline Ref rewrite_renew_at_once(Vm *vm, Ref old, uint32_t id, uint32_t size, Value *top) {
+    Extent *extent = &vm->graph.extents[id];
+    bool goes_on =
+        extent->renewed == old && old & (PAGE_BYTES - 1) && !(links_of(&vm->graph, old)->next & LINK_HELD);
+    if (unlikely(!goes_on) && !rewrite_open_renewals(vm, old, id, top))
+        return rewrite_renew(vm, old, id, size);
+    extent->renewed = old + size;
+    vm->graph.made++;
+    __builtin_memset(links_of(&vm->graph, old) + 1, 0, size - sizeof(Links));
+    return old;
+}
+
 // Turns the drafts into pending nodes.
 void rewrite_apply_drafts(Vm *vm);

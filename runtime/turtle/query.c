@@ -90,6 +90,11 @@ static inline Queries *queries_of(Vm *vm) {
     return queries;
 }
 
+bool query_is_settled(Vm *vm) {
+    const Queries *queries = vm_part(vm, &PART);
+    return queries->is_valid && queries->version == vm->graph.version;
+}
+
 void query_note_repaint(Vm *vm) {
     Queries *queries = vm_part(vm, &PART);
     if (queries->version == vm->graph.version++) queries->version++;

@@ -21,5 +21,8 @@ bool query_location(Vm *vm, Ref node, Vector *location);
 // Between those. NaN after a fault.
 double query_distance_squared(Vm *vm, Ref a, Ref b);
 
+// Whether the answers so far will hold until Graph.version changes.
+bool query_is_settled(Vm *vm);
+
 // Counts a change to the graph that moves nothing, so that the answers so far are kept.
 void query_note_repaint(Vm *vm);

@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 
 #include "base/guard.h"
+#include "vm/prefault.h"
 
 enum { HUGE_PAGE = 2 << 20, FIRST_ALLOWANCE = 8 << 20 };
 
@@ -42,6 +43,7 @@ void heap_init(Heap *heap, size_t limit, size_t annex) {
 }
 
 void heap_free(Heap *heap) {
+    prefault_stop(heap->prefaulter);
     for (uint32_t id = 0; id < heap->pool_count; id++) {
         Pool *pool = &heap->pools[id];
         for (int i = 0; pool->by_size && i < SIZE_CLASSES; i++) vec_free(&pool->by_size[i].free);
@@ -61,7 +63,18 @@ void heap_admit(Heap *heap, uint32_t class_count) {
 
 void heap_owe(Heap *heap, size_t bytes) {
     heap->debt += bytes;
-    if (heap->debt >= heap->allowance) heap->attention |= WANTS_COLLECTION;
+    // In a large heap, a little garbage is not worth a collection, unless the limit is near.
+    bool is_worth_it =
+        heap->debt >= (size_t)heap->page_count << (PAGE_BITS - 3) || heap->page_count > heap->page_limit / 2;
+    if (heap->debt >= heap->allowance && is_worth_it) heap->attention |= WANTS_COLLECTION;
+}
+
+static void prefault(Heap *heap, size_t used) {
+    if (heap->prefaulter)
+        prefault_ahead(heap->prefaulter, used);
+    else
+        heap->may_prefault =
+            (heap->prefaulter = prefault_start(heap->base, used, (size_t)heap->page_limit << PAGE_BITS));
 }
 
 Ref heap_take_pages(Heap *heap, uint32_t count) {
@@ -81,6 +94,8 @@ Ref heap_take_pages(Heap *heap, uint32_t count) {
     // Growth is bound by page faults, which huge pages halve; small models never pay for one.
     if (start < HUGE_PAGE && start + bytes >= HUGE_PAGE)
         madvise(heap->base + HUGE_PAGE, ((size_t)heap->page_limit << PAGE_BITS) - HUGE_PAGE, MADV_HUGEPAGE);
+    if (heap->may_prefault && start / HUGE_PAGE != (start + bytes) / HUGE_PAGE && start >= 2 * HUGE_PAGE)
+        prefault(heap, start + bytes);
     heap->page_count += count;
     return (Ref)start;
 }

@@ -41,6 +41,8 @@ typedef struct {
     uint32_t page_count, page_limit, pool_count;
     VEC(Span) free_pages;
     char *annex; // bytes for the owner, which cost nothing until they are touched
+    struct Prefaulter *prefaulter;
+    bool may_prefault; // another thread is to be had
     size_t mapped;
     size_t debt, allowance; // bytes that may have become garbage, and how many start a collection
 } Heap;

@@ -34,6 +34,7 @@ void vm_init(Vm *vm, const Program *program, const Host *host) {
     vm->host = *host;
     random_seed(&vm->random, host->seed);
     heap_init(&vm->heap, host->max_memory, STACK_SLOTS * sizeof(Value));
+    vm->heap.may_prefault = host->threads > 1;
     vm->stack = vm->top = (Value *)vm->heap.annex;
     vm->stack_end = vm->stack + STACK_SLOTS - MAX_ARGUMENTS;
     vm->depth_left = MAX_CALL_DEPTH;

@@ -10,7 +10,7 @@ static Tree *validate_target(Checker *c, const Ast *ast, Tree *target) {
     if (is_error(c, target)) return target;
     if (!is_assignable(target) || ast->kind == AST_THIS || ast->kind == AST_CALL)
         return error_at(c, ast->pos, "only a variable, a field or an element of an array can be assigned to");
-    if (target->kind == TREE_LOCAL) c->local_writes++;
+    c->effects++;
     const Field *field = target->kind == TREE_FIELD ? target->field : NULL;
     if (field && field->captured)
         return error_at(c, ast->pos, "%s belongs to the method around, so it cannot change here",

@@ -56,7 +56,8 @@ Tree *text_constant(Checker *c, const char *text) {
 }
 
 Local *new_local(Checker *c, Name name, Type *type) {
-    return arena_copy(arena_of(c), &(Local){name, type, c->body->method}, sizeof(Local));
+    return arena_copy(arena_of(c), &(Local){name, type, c->body->method, .serial = ++c->serial},
+                      sizeof(Local));
 }
 
 Tree *local_tree(Checker *c, Local *local) {

@@ -96,7 +96,8 @@ static Tree *call_as(Checker *c, Method *method, Tree *receiver, Trees arguments
     if (op)
         return operation(c, opcode_named(op->args->name), method->result, all.at[0],
                          all.count > 1 ? all.at[1] : NULL);
-    c->calls++;
+    c->effects += !find_note(method->owner->declaration, "Pure") || !method->owner->class.is_builtin ||
+                  !strcmp(method->name, "random");
     c->producer_uses +=
         method->owner->class.is_builtin && method->name[0] != '$' && !strcmp(method->owner->name, "Producer");
     Tree *tree = new_tree(c, TREE_CALL, method->result, NULL, NULL);
@@ -269,12 +270,17 @@ Tree *check_call(Checker *c, Ast *ast) {
     Tree *receiver = ast->left && !type ? check_expression(c, ast->left) : NULL;
     Binding *scope = c->body->scope;
     int generators = c->body->generators;
+    int effects = c->effects;
+    uint32_t serial = c->serial;
     Trees arguments = check_arguments(c, ast->args);
     if (receiver)
         return call_member(c, receiver->type, receiver, ast->name, arguments, ast->left->kind != AST_SUPER);
     bool may_aggregate = !type || (type->class.is_builtin && !strcmp(type->name, "Operators"));
     if (may_aggregate && is_aggregate(ast->name, arguments.count) &&
         (c->body->generators > generators || !model_declares(c, ast->name, arguments))) {
+        bool is_quantifier = !strcmp(ast->name, "exist") || !strcmp(ast->name, "forall");
+        if (is_quantifier && c->effects == effects)
+            narrow_search(c, arguments.at[0], ast->name[0] == 'e', serial);
         c->body->scope = scope;
         return has_error(c, arguments) ? (c->body->generators = generators, zero_of(c, c->error))
                                        : check_aggregate(c, ast->name, arguments, generators);

@@ -65,11 +65,12 @@ typedef struct Checker {
     Methods roots;            // initializers that have no place in that order yet
     LIST(Field *) parameters; // the constants and top-level fields that can be set from outside
     Types files;
-    LIST(Local *) reads; // every use of a variable, from which patterns learn what they depend on
-    uint32_t checked;    // of `reached`
-    int inlining;        // how many constructors wait for one that they call
-    int linking;         // how many classes wait for their superclass
-    int local_writes, calls, producer_uses; // counted, so that a pass can tell whether a part has any
+    LIST(Local *) reads;        // every use of a variable, from which patterns learn what they depend on
+    uint32_t checked;           // of `reached`
+    int inlining;               // how many constructors wait for one that they call
+    int linking;                // how many classes wait for their superclass
+    uint32_t serial;            // of the latest local
+    int effects, producer_uses; // counted, so that a pass can tell whether a part has any
 } Checker;
 
 #define arena_of(c) (&(c)->sources->arena)
@@ -376,6 +377,12 @@ Match check_pattern(Checker *c, Ast *query, bool deletes);
 Tree *check_query(Checker *c, Ast *ast);
 // The bits of an edge token, or the expression of -e->, which may be of any type.
 Tree *edge_token_bits(Checker *c, Ast *edge);
+
+// nearby.c
+
+// Only the solutions for which `test` is `wanted` matter, and nothing has effects. Then one search whose
+// variable is newer than `serial` may be able to skip most others.
+bool narrow_search(Checker *c, const Tree *test, bool wanted, uint32_t serial);
 
 // production.c
 

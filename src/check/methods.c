@@ -166,7 +166,6 @@ void check_method(Checker *c, Method *method) {
     if (!(method->flags & MOD_NATIVE)) method->body = body_of(c, method);
     c->body = outer.body;
     c->pos = outer.pos;
-    c->local_writes = outer.local_writes;
-    c->calls = outer.calls;
+    c->effects = outer.effects;
     c->producer_uses = outer.producer_uses;
 }

@@ -21,6 +21,7 @@ typedef struct {
     Plan *plan;
     Match *match;
     Tip tip;
+    int effects; // Checker.effects at the start
     int contexts, brackets;
     Vertex *in, *out;
     Vertex *yield; // the end of an option, which a query gives in place of `out`
@@ -382,7 +383,7 @@ static void read_node(Reader *r, Ast *node) {
 static Plan *read_part(Reader *r, Ast *query, bool has_start, Match *match) {
     Checker *c = r->c;
     Reader part = {c, arena_copy(arena_of(c), &(Plan){.is_injective = r->plan->is_injective}, sizeof(Plan)),
-                   match};
+                   match, .effects = r->effects};
     if (has_start) {
         need_tail(&part);
         part.tip.merges = true;
@@ -497,15 +498,17 @@ static void read_elements(Reader *r, Ast *elements) {
 static void read_condition(Reader *r, Ast *condition) {
     Checker *c = r->c;
     uint32_t reads = c->reads.count;
-    int effects = c->calls + c->local_writes;
+    int effects = c->effects;
     Tree *holds = check_condition(c, condition->left);
-    add_step(r, STEP_CONDITION, NULL, NULL, holds, reads)->has_effects =
-        c->calls + c->local_writes != effects;
+    Step *step = add_step(r, STEP_CONDITION, NULL, NULL, holds, reads);
+    step->has_effects = c->effects != effects;
+    step->follows_effects = c->effects != r->effects;
 }
 
 // The first path goes on from the tip, and the tip is left at the end of the last.
 static void read_query(Reader *r, Ast *query) {
-    if (query->kind == AST_QUERY && query->left) error_at(r->c, query->pos, "queries on another graph are not supported");
+    if (query->kind == AST_QUERY && query->left)
+        error_at(r->c, query->pos, "queries on another graph are not supported");
     list_each (option, query->args) {
         if (option->kind == AST_CALL && !strcmp(option->name, "noninjective"))
             r->plan->is_injective = false;
@@ -531,7 +534,7 @@ Match check_pattern(Checker *c, Ast *query, bool deletes) {
     Pos pos = c->pos;
     int generators = c->body->generators;
     Plan *plan = arena_copy(arena_of(c), &(Plan){.is_injective = true, .deletes = deletes}, sizeof(Plan));
-    Reader reader = {c, plan, &match};
+    Reader reader = {c, plan, &match, .effects = c->effects};
     read_query(&reader, query);
     c->pos = pos;
     match.generator = schedule(c, plan, NULL, NULL);

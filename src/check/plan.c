@@ -150,7 +150,11 @@ static void run(Schedule *s, Step *step) {
     step->is_done = true;
     switch (step->kind) {
     case STEP_CODE: EMIT(step->tree); break;
-    case STEP_CONDITION: EMIT(test(s->c, step->tree)); break;
+    case STEP_CONDITION:
+        if (!step->follows_effects && s->plan->locals.count)
+            narrow_search(s->c, step->tree, true, s->plan->locals.at[0]->serial - 1);
+        EMIT(test(s->c, step->tree));
+        break;
     case STEP_GIVE:
     case STEP_PATH: arrive(s, step->to, step->tree, !step->never_stays); break;
     case STEP_EDGE: follow_edge(s, step); break;
@@ -204,8 +208,16 @@ static Vertex *choose_start(const Schedule *s) {
 static void search_class(Schedule *s, Vertex *vertex) {
     Checker *c = s->c;
     Type *type = is_node(c, vertex->node->type) ? vertex->node->type : c->node;
-    Tree *cursor = new_cursor(c, &s->code, PRIMITIVE(c, LONG), zero_of(c, PRIMITIVE(c, LONG)));
-    EMIT(search(c, DO_NEXT_OF_CLASS, vertex->node, NULL, cursor, (int32_t)type->class.id));
+    Trees code = {0};
+    Tree *cursor = new_cursor(c, &code, PRIMITIVE(c, LONG), zero_of(c, PRIMITIVE(c, LONG)));
+    list_add(c, &code, search(c, DO_NEXT_OF_CLASS, vertex->node, NULL, cursor, (int32_t)type->class.id));
+    Search *whole =
+        arena_copy(arena_of(c), &(Search){sequence(c, code), vertex->node, type, .last_serial = c->serial},
+                   sizeof(Search));
+    for (uint32_t i = 0; i < s->plan->locals.count; i++)
+        if (s->plan->locals.at[i]->plan) list_add(c, &whole->unbound, s->plan->locals.at[i]);
+    vertex->node->local->search = whole;
+    EMIT(whole->code);
     settle(s, vertex, type, false);
 }
 

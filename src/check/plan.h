@@ -38,8 +38,18 @@ typedef struct {
     Locals needs, gives;
     uint32_t flags; // of an option
     bool is_done, has_effects;
-    bool never_stays; // a path that gives neither null nor the node that it starts from
+    bool follows_effects; // of a condition: it or something before it has effects
+    bool never_stays;     // a path that gives neither null nor the node that it starts from
 } Step;
+
+// A search through a class, whose code may yet be exchanged for a narrower one.
+typedef struct Search {
+    Tree *code, *node;
+    Type *type;
+
+    Locals unbound;       // when it starts
+    uint32_t last_serial; // of the locals that existed by then
+} Search;
 
 struct Plan {
     LIST(Vertex *) vertices;

@@ -29,6 +29,8 @@ typedef struct Local {
     Method *method;
     struct Local *partner; // takes the next register, for the instructions that use two
     struct Plan *plan;     // the pattern that has yet to bind it
+    struct Search *search; // the search through a class that binds it, while that could still be narrowed
+    uint32_t serial;       // counts the locals as they are made
     int reg;               // 1 + its register while it has one
 } Local;
 

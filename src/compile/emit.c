@@ -154,7 +154,7 @@ static int emit_operation(Emitter *e, const Tree *tree, int target) {
     instruction->x = tree->x;
     instruction->y = tree->y;
     // An object takes at least a word, so that no two have the same reference.
-    if (opcode == DO_NEW || opcode == DO_SPROUT || opcode == DO_RENEW)
+    if (opcode == DO_NEW || opcode == DO_SPROUT || opcode == DO_RENEW || opcode == DO_RENEW_AT_ONCE)
         instruction->y = tree->type->class.size ? (int32_t)tree->type->class.size : 4;
     return a;
 }

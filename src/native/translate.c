@@ -16,7 +16,7 @@ extern const char native_headers[], native_translator[];
     X(graph_next_run) X(graph_open_run) X(heap_refill) X(class_converts) X(interpret) X(make_array) \
     X(make_string_constant) X(may_go_deeper) X(raise_cast) X(raise_division) X(raise_index) X(raise_null) \
     X(resume_fault) X(resume_generator) X(rewrite_accept) X(rewrite_defer) X(rewrite_renew_slowly) \
-    X(rewrite_replace_slowly) X(store_element) X(suspend_fault) X(vec_grow) X(vm_new) X(walk_next_below)
+    X(rewrite_open_renewals) X(rewrite_replace_slowly) X(store_element) X(suspend_fault) X(vec_grow) X(vm_new) X(walk_next_below)
 // clang-format on
 
 #define ADDRESS(name) (void *)name,
