@@ -1,3 +1,4 @@
+#include "library/project.h"
 #include "scene/mesh.h"
 #include "turtle/builder.h"
 #include "turtle/solid.h"
@@ -152,7 +153,10 @@ bool scene_build(Vm *vm, ScenePurpose purpose, Scene *scene) {
     Builder builder = {vm, commands_of(vm), purpose, scene};
     for (size_t id = 0; id < vm->program->classes.count; id++)
         builder.has_sweeps |= builder.commands[id].verb == VERB_SURFACE;
-    bool is_built = turtle_walk(vm, vm->graph.root, (Visitor){add_node, &builder, .instantiates = true});
+    Visitor visitor = {add_node, &builder, .instantiates = true};
+    Ref scenery;
+    bool is_built = turtle_walk(vm, vm->graph.root, visitor) && project_scenery(vm, &scenery) &&
+                    (!scenery || turtle_walk(vm, scenery, visitor));
     materials_free(&builder);
     map_free(&builder.meshes);
     mesh_free(&builder.draft);

@@ -149,7 +149,10 @@ bool add_surface(Builder *builder, Shape *shape) {
     const Visit *visit = builder->visit;
     Ref source = OPERAND(vm, Ref, visit->node, 0);
     mesh_clear(&builder->draft);
-    if (visit->command.verb == VERB_SURFACE) {
+    Ref patch = visit->command.verb == VERB_SURFACE ? OPERAND(vm, Ref, visit->node, 2) : 0;
+    if (patch) {
+        source = patch;
+    } else if (visit->command.verb == VERB_SURFACE) {
         sweep(builder, source, OPERAND(vm, int32_t, visit->node, 1), &builder->draft);
         Frame frame = GLOBAL_FRAME;
         frame.origin = visit->pose.frame.origin;

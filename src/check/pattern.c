@@ -106,9 +106,24 @@ static Trees joined(Checker *c, Trees first, Trees rest) {
     return first;
 }
 
+// The new names among the arguments of basipetal and acropetal are lists, which those fill.
+static void declare_edge_lists(Reader *r, Ast *method) {
+    Checker *c = r->c;
+    if (strcmp(method->name, "basipetal") != 0 && strcmp(method->name, "acropetal") != 0) return;
+    list_each (argument, method->args) {
+        if (argument->kind != AST_NAME || find_variable(c, argument->name)) continue;
+        Local *list = declare_local(c, argument->name, builtin(c, "ObjectList"), argument->pos);
+        Tree *made = assign(c, local_tree(c, list), construct(c, list->type, NO_ARGUMENTS));
+        Step *step = add_step(r, STEP_CODE, NULL, NULL, made, c->reads.count);
+        own(r, list);
+        list_add(c, &step->gives, list);
+    }
+}
+
 // A method serves as an edge if it takes the left node, and perhaps the right one or its class.
 static bool add_method_edge(Reader *r, Ast *method, Vertex *from, Vertex *to) {
     Checker *c = r->c;
+    declare_edge_lists(r, method);
     uint32_t reads = c->reads.count;
     Methods visible = visible_methods(c, method->name);
     Tree *path = method->args || (visible.count && !visible.at[0]->owner->class.is_builtin)

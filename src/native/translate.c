@@ -216,7 +216,8 @@ static void translate_function(Translator *t, const Function *function, Text *ou
 
 void translate_program(const Program *program, const bool *chosen, uint32_t count, Text *out) {
     Translator t = {program, chosen, count};
-    text_format(out, "%s%s", REDIRECTS, native_headers);
+    text_format(out, "%s#define inline inline __attribute__((always_inline))\n%s#undef inline\n", REDIRECTS,
+                native_headers);
     for (uint32_t id = 0; id < count; id++) {
         if (!chosen[id]) continue;
         signature(program->functions.at[id], out);
