@@ -150,11 +150,10 @@ static void check_proportions(Layout *layout) {
         reach = fmax(reach, vector_length(vector_sub(tip_of(unit), first->frame.origin)));
     }
     if (!layout->features[BASE_X] && layout->units.diameter == layout->units.length && thickest > reach / 5)
-        text_format(
-            &survey->warnings,
-            "the plant is %.3g long and up to %.3g thick; if its diameters are in a smaller unit, set "
-            "diameterUnit, for instance to %g\n",
-            reach, thickest, layout->units.length / 10);
+        text_format(&survey->warnings,
+                    "the plant is %g long and up to %g thick; if its diameters are in a smaller unit, set "
+                    "diameterUnit, for instance to %g\n",
+                    reach, thickest, layout->units.length / 10);
 }
 
 static void place_units(Layout *layout) {

@@ -184,20 +184,31 @@ static void link_entity(const Reader *reader, char relation, Entity *entity) {
     if (from->parent) entity->parent = at_scale(survey, from->bearer, entity->scale);
 }
 
+// Some files link to a finer scale with < or +. After `S3+B2` they mean to go on from S3, and where there is
+// nothing of that scale, they mean a component. Returns the relation that is meant.
+static char mend_link(Reader *reader, char relation, int32_t scale) {
+    const Entity *from = &reader->survey->entities.at[reader->current];
+    if (relation == '/' || !reader->current || scale <= from->scale) return relation;
+    uint32_t bearer = at_scale(reader->survey, from->bearer, scale);
+    if (bearer) reader->current = bearer;
+    return bearer ? relation : '/';
+}
+
 static bool add_entity(Reader *reader, const char *place, char relation, const EntityClass *class,
                        const char *label) {
     Survey *survey = reader->survey;
+    relation = mend_link(reader, relation, class->scale);
     const Entity *from = &survey->entities.at[reader->current];
     const char *before = reader->current ? from->name : "the scene";
     if (relation == '/' && class->scale != from->scale + 1)
         return survey_refuse(survey, place,
                              "%.60s has scale %d, so it cannot be a component of %.60s at scale %d", label,
                              class->scale, before, from->scale);
-    if (relation != '/' && (class->scale > from->scale || !class->scale))
+    if (relation != '/' && (!reader->current || !class->scale))
         return survey_refuse(
             survey, place,
-            "%.60s has scale %d, so it cannot follow %.60s at scale %d with %c; / leads to a finer scale",
-            label, class->scale, before, from->scale, relation);
+            "%c links %.60s to nothing: a plant starts with /, and a branch stands one column to the right",
+            relation, label);
     if (survey->entities.count > MAX_ENTITIES) return survey_refuse_size(survey, place);
     Entity entity = {label, class->symbol, .scale = class->scale, .color = MTG_COLOR};
     link_entity(reader, relation, &entity);

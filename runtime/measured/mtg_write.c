@@ -157,11 +157,17 @@ static void classify(Writer *writer) {
     writer->text.count = 0;
 }
 
+static uint32_t declared(Survey *survey, const char *name, const char *type) {
+    uint32_t feature = survey_feature(survey, name);
+    if (!survey->features.at[feature].type) survey->features.at[feature].type = type;
+    return feature;
+}
+
 // What was measured stays as it was written, while it is still true.
 static void set_measure(Writer *writer, uint32_t unit, const char *name, double value, double slack,
                         int decimals) {
     Survey *survey = writer->survey;
-    uint32_t feature = survey_feature(survey, name);
+    uint32_t feature = declared(survey, name, strcmp(name, "Color") != 0 ? "REAL" : "INT");
     if (fabs(survey_number(survey, unit, feature) - value) <= slack) return;
     writer->text.count = 0;
     text_decimal(&writer->text, value, decimals);
@@ -186,7 +192,8 @@ static void set_geometry(Writer *writer, uint32_t index) {
     set_measure(writer, index, "Diameter", unit->diameter, 1e-7 * unit->diameter,
                 decimals_for(unit->diameter, DIGITS));
     if (unit->color >= 0 && unit->color != MTG_COLOR) set_measure(writer, index, "Color", unit->color, 0, 0);
-    if (unit->name && !unit->symbol) survey_set(survey, index, survey_feature(survey, "Name"), 0, unit->name);
+    if (unit->name && !unit->symbol)
+        survey_set(survey, index, declared(survey, "Name", "STRING"), 0, unit->name);
 }
 
 // A declared type stays if the values fit it.

@@ -4,7 +4,7 @@
 #include "base/outfile.h"
 #include "turtle/frame.h"
 
-enum { MAX_SURVEY_SIZE = 512 << 20, MAX_ENTITIES = 5000000, MAX_SCALE = 100 };
+enum { MAX_ENTITIES = 5000000, MAX_SCALE = 100 };
 
 // In the turtle's palette.
 enum { DTD_COLOR = 10, MTG_COLOR = 6 };

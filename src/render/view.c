@@ -63,7 +63,20 @@ static bool is_flat(const Scene *scene, double radius, Vec *normal) {
     return true;
 }
 
-// A level plane, or a low mesh at the bottom that underlies most of the scene.
+// A block, such as a terrain with walls, has a wide and level foot to stand on.
+static bool is_block(const Mesh *mesh) {
+    Box whole = empty_box(), foot = empty_box();
+    for (size_t i = 0; i < mesh->positions.count; i += 3) {
+        Vec point = widened(mesh->positions.at + i);
+        if (point.z < whole.low.z) foot = empty_box();
+        whole = box_union(whole, (Box){point, point});
+        if (point.z == whole.low.z) foot = box_union(foot, (Box){point, point});
+    }
+    return whole.high.z > whole.low.z &&
+           norm(box_size(foot)) > 0.9 * hypot(box_size(whole).x, box_size(whole).y);
+}
+
+// A level plane, or a low mesh at the bottom that underlies most of the scene and is no block.
 static bool has_own_ground(const Scene *scene, Box all) {
     Vec whole = box_size(all);
     vec_each (shape, &scene->shapes) {
@@ -72,7 +85,7 @@ static bool has_own_ground(const Scene *scene, Box all) {
         Box box = box_of_shape(scene, shape);
         Vec size = box_size(box);
         if (size.x > 0.6 * whole.x && size.y > 0.6 * whole.y && size.z < lesser(size.x, size.y) &&
-            box.low.z <= all.low.z + 0.1 * whole.z)
+            box.low.z <= all.low.z + 0.1 * whole.z && !is_block(&scene->meshes.at[shape->detail]))
             return true;
     }
     return false;
