@@ -57,7 +57,8 @@ static Tree *store(Checker *c, Tree *target, Tree *value) {
 // Compound assignments narrow silently, as in Java.
 static Tree *combined(Checker *c, Operator op, Tree *old, Tree *operand) {
     Tree *value = binary(c, op, old, operand);
-    if (is_numeric(value->type) && is_numeric(old->type)) return convert_number(c, value, old->type);
+    Type *plain = unboxed(c, old)->type;
+    if (is_numeric(value->type) && is_numeric(plain)) value = convert_number(c, value, plain);
     return convert(c, value, old->type);
 }
 

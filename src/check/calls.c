@@ -25,8 +25,9 @@ static int cost_of_arguments(Checker *c, const Method *method, Trees arguments, 
         if (spreads && i + 1 >= count && wanted->element) wanted = wanted->element;
         int cost = conversion_cost(c, arguments.at[i]->type, wanted);
         // Where the library lacks one of Java's overloads, the object's text must not pass for it.
-        bool is_stand_in = cost == COST_CONVERTER && wanted == c->string && method->owner->class.is_builtin &&
-                           arguments.at[i]->type != c->object;
+        bool is_stand_in = cost == COST_CONVERTER && wanted == c->string &&
+                           arguments.at[i]->type != c->object && method->owner->package &&
+                           !strncmp(method->owner->package, "java", 4);
         if (cost == NO_CONVERSION || is_stand_in) return NO_CONVERSION;
         total += cost;
     }
@@ -258,6 +259,8 @@ static Tree *report_no_function(Checker *c, Name name, Trees arguments) {
     if (misused) return misused;
     if (find_type(c, c->body->type, c->body->scope, name))
         return error_at(c, c->pos, "outside a right side, write `new %s(...)`", name);
+    Tree *unimported = report_missing_import(c, name);
+    if (unimported) return unimported;
     Suggestion suggestion = {.wanted = name};
     suggest_visible(c, &suggestion, true);
     return error_once(c, c->pos, "no method %s%s", name, hint(c, &suggestion));

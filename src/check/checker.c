@@ -26,8 +26,10 @@ Name name_format(Checker *c, const char *format, ...) {
 Tree *error_at(Checker *c, Pos pos, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    report_error(c->sources, pos, "%s", name_vformat(c, format, arguments));
+    Name message = name_vformat(c, format, arguments);
     va_end(arguments);
+    // What concerns an unknown type follows from the error that made it so.
+    if (!c->sources->errors || !strstr(message, c->error->name)) report_error(c->sources, pos, "%s", message);
     return zero_of(c, c->error);
 }
 
@@ -36,8 +38,11 @@ Tree *error_once(Checker *c, Pos pos, const char *format, ...) {
     va_start(arguments, format);
     Name message = name_vformat(c, format, arguments);
     va_end(arguments);
+    // The advice that follows the cause may differ from place to place.
+    size_t cause = strcspn(message, ":;");
     vec_each (earlier, &c->sources->diagnostics) {
-        if (strcmp(earlier->message, message) != 0) continue;
+        if (strncmp(earlier->message, message, cause) != 0 || strcspn(earlier->message, ":;") != cause)
+            continue;
         if (pos < earlier->pos) earlier->pos = pos;
         return zero_of(c, c->error);
     }
@@ -66,7 +71,7 @@ void checker_init(Checker *c, Sources *sources, Program *program) {
     for (Kind kind = KIND_VOID; kind < KIND_REF; kind++)
         c->primitives[kind] = special_type(c, primitives[kind], kind);
     c->null = special_type(c, "null", KIND_REF);
-    c->error = special_type(c, "?", KIND_REF);
+    c->error = special_type(c, "<unknown>", KIND_REF);
     c->builtins = arena_allocate(arena_of(c), prelude_class_count * sizeof(Type *));
     vec_push(&program->rules, (RuleInfo){0});
     // In the order of their fixed ids.

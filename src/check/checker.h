@@ -56,6 +56,7 @@ typedef struct Checker {
     struct Member *lambdas;  // interfaces that have been made up
     struct Member *literals; // 1 + the index of each string constant
     struct Member *imported; // by path
+    struct Member *missing;  // by name, whether a class that we lack was first wanted as a module
     struct Member *implicit; // by name, the implicit classes that may declare it
     Types types;             // by class id
     Types instantiated;
@@ -148,6 +149,8 @@ Type *find_dotted_type(Checker *c, Type *from, Binding *scope, Name path);
 Type *resolve_type(Checker *c, Type *from, Binding *scope, Ast *type);
 Type *check_type(Checker *c, Ast *type);
 void report_missing_type(Checker *c, Type *from, Pos pos, Name name, bool is_module);
+// Reports a name that a static import would bring, if we had its class. Null if there is no such import.
+Tree *report_missing_import(Checker *c, Name name);
 // The classes whose static members of that name a unit sees, the nearest first.
 Types static_sources(Checker *c, Unit *unit, Name name);
 Types implicit_classes(Checker *c, Name name);
@@ -226,6 +229,9 @@ enum {
 };
 // 0 for widening alone.
 int conversion_cost(Checker *c, Type *from, Type *to);
+bool is_constant(const Tree *tree);
+// Whether an int becomes a smaller type without a cast, as a constant does. Only a literal's range is tested.
+bool narrows_freely(const Tree *value, const Type *to);
 // As in an assignment; reports a mismatch.
 Tree *convert(Checker *c, Tree *value, Type *to);
 Tree *cast(Checker *c, Tree *value, Type *to);
@@ -241,6 +247,8 @@ Type *common_type(Checker *c, Type *a, Type *b);
 Local *declare_local(Checker *c, Name name, Type *type, Pos pos);
 void add_binding(Checker *c, Name name, Local *local, Type *type);
 Local *find_local(Checker *c, Name name);
+// The field in which a local class keeps a variable of the method around.
+Field *capture(Checker *c, Type *type, Local *local);
 Tree *use_local(Checker *c, Local *local);
 // The instance of an enclosing class, or null if the code has none.
 Tree *enclosing_instance(Checker *c, Type *type);
@@ -291,6 +299,7 @@ typedef struct {
     Trees arguments;
     bool is_inlined;
     LIST(Store) stores;
+    Tree *outer; // as in `outer.new Inner()`; else null
 } Construction;
 
 // With `keeps_locals`, variables among the arguments are known not to change before the object is made.

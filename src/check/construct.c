@@ -132,22 +132,27 @@ Tree *store_fields(Checker *c, const Construction *construction, Tree *object) {
 }
 
 // What an inner class sees of its surroundings is stored before any constructor runs.
-static void store_captures(Checker *c, Type *type, Tree *object, Trees *steps) {
-    for (; type; type = type->super)
-        for (uint32_t i = 0; i < type->fields.count; i++) {
-            Field *field = type->fields.at[i];
-            Tree *value = field->captured                 ? use_local(c, field->captured)
-                          : field == type->outer_instance ? enclosing_instance(c, type->outer)
-                                                          : NULL;
-            if (value) list_add(c, steps, assign(c, field_tree(c, object, field), value));
-        }
+static void store_captures(Checker *c, Type *type, Construction *construction, Tree *object) {
+    // A class that makes an instance of itself cannot know yet which variables its later methods use.
+    for (Binding *binding = type->is_open ? type->scope : NULL; binding; binding = binding->outer)
+        if (binding->local) capture(c, type, binding->local);
+    Tree *outer = construction->outer;
+    if (type->outer_instance && !(outer && is_subtype(c, outer->type, type->outer)))
+        outer = enclosing_instance(c, type->outer);
+    for (uint32_t i = 0; i < type->fields.count; i++) {
+        Field *field = type->fields.at[i];
+        Tree *value = field->captured                 ? use_local(c, field->captured)
+                      : field == type->outer_instance ? outer
+                                                      : NULL;
+        if (value) list_add(c, &construction->steps, assign(c, field_tree(c, object, field), value));
+    }
 }
 
 Tree *finish_construction(Checker *c, Construction *construction) {
     Type *type = construction->type;
     Trees *steps = &construction->steps;
     Tree *object = keep(c, steps, allocation(c, is_node(c, type) ? DO_NEW_NODE : DO_NEW, type, NULL));
-    store_captures(c, type, object, steps);
+    for (Type *part = type; part; part = part->super) store_captures(c, part, construction, object);
     list_add(c, steps,
              construction->is_inlined ? store_fields(c, construction, object)
                                       : call(c, construction->constructor, object, construction->arguments));
@@ -178,7 +183,9 @@ void check_local_class(Checker *c, Ast *ast) {
     add_binding(c, ast->name, NULL, type);
     type->scope = c->body->scope;
     name_member_classes(c, type);
+    type->is_open = true;
     check_class_now(c, type);
+    type->is_open = false;
 }
 
 static Tree *construct_anonymous(Checker *c, Type *base, Ast *members, Trees arguments) {
@@ -204,10 +211,24 @@ static Tree *construct_anonymous(Checker *c, Type *base, Ast *members, Trees arg
     return SEQUENCE(c, sequence(c, steps), call(c, initializers, object, NO_ARGUMENTS), object);
 }
 
+static Tree *construct_inner(Checker *c, Ast *ast) {
+    Trees steps = {0};
+    Tree *outer = keep(c, &steps, check_expression(c, ast->left));
+    if (is_error(c, outer)) return outer;
+    Type *type = member_class(c, outer->type, ast->type->name);
+    if (!type) return error_at(c, ast->type->pos, "%s has no class %s", outer->type->name, ast->type->name);
+    if (ast->flags & HAS_BODY)
+        return error_at(c, ast->pos, "after `.new` a class cannot have a body: declare a subclass of %s",
+                        type->name);
+    Construction construction;
+    if (!prepare_construction(c, type, check_arguments(c, ast->args), false, &construction))
+        return zero_of(c, c->error);
+    construction.outer = outer;
+    return SEQUENCE(c, sequence(c, steps), finish_construction(c, &construction));
+}
+
 Tree *check_new(Checker *c, Ast *ast) {
-    if (ast->left)
-        return error_at(c, ast->pos,
-                        "`outer.new` is not supported: make the object in a method of the outer class");
+    if (ast->left) return construct_inner(c, ast);
     Type *type = check_type(c, ast->type);
     Trees arguments = check_arguments(c, ast->args);
     return ast->flags & HAS_BODY ? construct_anonymous(c, type, ast->body, arguments)

@@ -1,4 +1,4 @@
-// Conversions between types: Java's, and XL's double to float and toT methods.
+// Conversions between types: Java's, and XL's double to float, valueOf and toT methods.
 #include <string.h>
 
 #include "check/checker.h"
@@ -17,33 +17,42 @@ static bool widens(const Type *from, const Type *to) {
            (is_numeric(from) && is_numeric(to) && from->kind < to->kind && to->kind != KIND_CHAR);
 }
 
-// A method toT() of the value, or else a function toT(S) that the code can see, the nearest S first.
-static Method *find_converter(Checker *c, Type *from, Type *to) {
-    if (!to->declaration || from == c->null || !c->body || to == c->object || to == c->node) return NULL;
-    Name name = name_format(c, "to%s", to->name);
-    Methods candidates = {0};
-    collect_methods(c, from, name, &candidates);
-    Method *best = choose_overload(c, candidates, NO_ARGUMENTS);
-    if (best && !(best->flags & (MOD_STATIC | IS_GENERATOR)) && is_subtype(c, best->result, to)) return best;
-    if (to == c->string) return NULL;
-    candidates = visible_methods(c, name);
-    best = NULL;
+static bool passes_as(Checker *c, Type *from, Type *to) {
+    return widens(from, to) || is_subtype(c, from, to);
+}
+
+// Of the static methods that make a `to` from one argument, the one whose parameter is nearest to `from`.
+static Method *nearest_converter(Checker *c, Methods candidates, Type *from, Type *to) {
+    Method *best = NULL;
     for (uint32_t i = 0; i < candidates.count; i++) {
         Method *method = candidates.at[i];
         if (!(method->flags & MOD_STATIC) || method->parameters.count != 1 ||
             !is_subtype(c, method->result, to))
             continue;
         Type *source = method->parameters.at[0];
-        if ((widens(from, source) || is_subtype(c, from, source)) &&
-            (!best || is_subtype(c, source, best->parameters.at[0])))
+        if (passes_as(c, from, source) && (!best || passes_as(c, source, best->parameters.at[0])))
             best = method;
     }
     return best;
 }
 
+// A method toT() of the value, else T.valueOf(S), else a function toT(S) that the code can see.
+static Method *find_converter(Checker *c, Type *from, Type *to) {
+    if (!to->declaration || from == c->null || !c->body || to == c->object || to == c->node) return NULL;
+    Name name = name_format(c, "to%s", to->name);
+    Methods own = {0}, makers = {0};
+    collect_methods(c, from, name, &own);
+    Method *found = choose_overload(c, own, NO_ARGUMENTS);
+    if (found && !(found->flags & (MOD_STATIC | IS_GENERATOR)) && is_subtype(c, found->result, to))
+        return found;
+    collect_methods(c, to, named(c, "valueOf"), &makers);
+    bool narrows = from->kind == KIND_DOUBLE && wrapped_type(c, to) == PRIMITIVE(c, FLOAT);
+    found = nearest_converter(c, makers, narrows ? PRIMITIVE(c, FLOAT) : from, to);
+    return found ? found : nearest_converter(c, visible_methods(c, name), from, to);
+}
+
 int conversion_cost(Checker *c, Type *from, Type *to) {
-    if (widens(from, to) || is_subtype(c, from, to))
-        return from->kind == KIND_VOID && to != c->error ? NO_CONVERSION : 0;
+    if (passes_as(c, from, to)) return from->kind == KIND_VOID && to != c->error ? NO_CONVERSION : 0;
     if (from->kind == KIND_VOID || to->kind == KIND_VOID) return NO_CONVERSION;
     if (from->kind == KIND_DOUBLE && to->kind == KIND_FLOAT) return COST_NARROWING;
     if (from->kind != KIND_REF && to->kind == KIND_REF && !is_node(c, to) &&
@@ -113,6 +122,23 @@ static Tree *report_mismatch(Checker *c, const Tree *value, const Type *to) {
     return error_at(c, value->pos, "%s is needed here, but this is %s", to->name, from->name);
 }
 
+bool is_constant(const Tree *tree) {
+    switch (tree->kind) {
+    case TREE_CONSTANT: return true;
+    case TREE_LOCAL: return tree->local->is_constant;
+    case TREE_FIELD: return !tree->left && tree->field->flags & MOD_FINAL;
+    case TREE_OPERATION:
+        return !tree->extra && tree->left && is_constant(tree->left) &&
+               (!tree->right || is_constant(tree->right));
+    default: return false;
+    }
+}
+
+bool narrows_freely(const Tree *value, const Type *to) {
+    if (value->kind != TREE_CONSTANT || to->kind >= KIND_INT) return is_constant(value);
+    return fold(value->value, KIND_INT, to->kind).i == value->value.i;
+}
+
 static Tree *converted(Checker *c, Tree *value, Method *converter) {
     if (converter->flags & MOD_STATIC) return call(c, converter, NULL, TREES(c, value));
     Trees steps = {0};
@@ -126,10 +152,10 @@ Tree *convert(Checker *c, Tree *value, Type *to) {
     Type *from = value->type;
     if (from == c->error || to == c->error) return zero_of(c, c->error);
     if (from == to && from->kind != KIND_VOID) return value;
-    bool is_constant =
-        value->kind == TREE_CONSTANT || (value->kind == TREE_FIELD && value->field->flags & MOD_CONST);
-    if (is_constant && is_integral(from) && from->kind <= KIND_INT && is_integral(to))
-        return convert_number(c, value, to);
+    Type *small = wrapped_type(c, to) ? wrapped_type(c, to) : to;
+    if (is_integral(from) && from->kind <= KIND_INT && is_integral(small) && small != from &&
+        narrows_freely(value, small))
+        return convert(c, convert_number(c, value, small), to);
     int cost = conversion_cost(c, from, to);
     if (cost == NO_CONVERSION) return report_mismatch(c, value, to);
     if (cost == COST_CONVERTER) return retyped(c, converted(c, value, find_converter(c, from, to)), to);
@@ -167,6 +193,14 @@ Tree *as_string(Checker *c, Tree *value) {
                         TREES(c, value->type->kind == KIND_REF ? retyped(c, value, c->object) : value));
 }
 
+static Type *shared_interface(Checker *c, Type *a, Type *b) {
+    if (a->class.is_interface && is_subtype(c, b, a)) return a;
+    Type *found = NULL;
+    for (uint32_t i = 0; i < a->interfaces.count && !found; i++)
+        found = shared_interface(c, a->interfaces.at[i], b);
+    return found || !a->super ? found : shared_interface(c, a->super, b);
+}
+
 Type *common_type(Checker *c, Type *a, Type *b) {
     if (a == b || b == c->error) return b;
     if (a == c->error) return a;
@@ -176,6 +210,8 @@ Type *common_type(Checker *c, Type *a, Type *b) {
     if (is_numeric(left) && is_numeric(right)) return promoted(c, left, right);
     if (a->kind != KIND_REF || b->kind != KIND_REF) return c->object;
     if (is_subtype(c, a, b)) return b;
-    for (link_type(c, a); !is_subtype(c, b, a);) a = a->super;
-    return a;
+    Type *super = a;
+    for (link_type(c, a); !is_subtype(c, b, super);) super = super->super;
+    Type *shared = super == c->object ? shared_interface(c, a, b) : NULL;
+    return shared ? shared : super;
 }

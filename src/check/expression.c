@@ -184,11 +184,19 @@ static Tree *check_new_array(Checker *c, Ast *ast) {
     return SEQUENCE(c, sequence(c, steps), nested_arrays(c, type, lengths.at, lengths.count));
 }
 
+static bool is_small_beside(const Tree *small, const Tree *literal) {
+    return small->type->kind < KIND_INT && literal->type->kind == KIND_INT &&
+           literal->kind == TREE_CONSTANT && narrows_freely(literal, small->type);
+}
+
 static Tree *check_conditional(Checker *c, Ast *ast) {
     Tree *holds = convert(c, check_expression(c, ast->condition), PRIMITIVE(c, BOOLEAN));
     Tree *then = check_single(c, ast->then, "a branch of ?:"),
          *otherwise = check_single(c, ast->otherwise, "a branch of ?:");
     Type *type = common_type(c, then->type, otherwise->type);
+    // As in Java, `flag ? 'a' : 0` is a char.
+    if (type->kind == KIND_INT && is_small_beside(then, otherwise)) type = then->type;
+    if (type->kind == KIND_INT && is_small_beside(otherwise, then)) type = otherwise->type;
     if (type->kind == KIND_VOID) return conditional(c, holds, then, otherwise);
     return conditional(c, holds, convert(c, then, type), convert(c, otherwise, type));
 }
@@ -199,7 +207,8 @@ static Tree *check_this(Checker *c, Ast *ast) {
     if (!instance)
         return error_at(c, ast->pos, "there is no instance of %s here, since this code is static",
                         type->name);
-    return ast->kind == AST_SUPER ? retyped(c, instance, type->super) : instance;
+    return ast->kind == AST_SUPER ? retyped(c, instance, type->is_incomplete ? c->error : type->super)
+                                  : instance;
 }
 
 static Tree *check_instanceof(Checker *c, Ast *ast) {

@@ -201,10 +201,28 @@ void report_missing_type(Checker *c, Type *from, Pos pos, Name name, bool is_mod
     }
     for (size_t i = 0; i < prelude_class_count; i++)
         if (prelude_classes[i].name[0] != '$') suggest(&suggestion, prelude_classes[i].name);
-    if (is_module)
+    Member *first = add_member(c, &c->missing, name);
+    if (!first->index) first->index = 1 + is_module;
+    if (first->index > 1)
         error_once(c, pos, "no module %s: declare it with `module %s;`%s", name, name, hint(c, &suggestion));
     else
         error_once(c, pos, "no class or module %s%s", name, hint(c, &suggestion));
+}
+
+Tree *report_missing_import(Checker *c, Name name) {
+    const Ast *wildcard = NULL;
+    list_each (import, c->body->type->unit->imports) {
+        if (import->flags & IS_ON_DEMAND && import->flags & MOD_STATIC && !imported_class(c, import) &&
+            last_part(import->name) != import->name)
+            wildcard = import;
+        if (!(import->flags & IS_ON_DEMAND) && last_part(import->name) != import->name &&
+            !strcmp(last_part(import->name), name))
+            return error_once(c, c->pos, "%s is not part of Xylem's library", import->name);
+    }
+    return wildcard ? error_once(c, c->pos,
+                                 "%s is unknown; it may belong to %s, which is not part of Xylem's library",
+                                 name, wildcard->name)
+                    : NULL;
 }
 
 Type *resolve_type(Checker *c, Type *from, Binding *scope, Ast *ast) {

@@ -23,18 +23,21 @@ Local *declare_local(Checker *c, Name name, Type *type, Pos pos) {
     return local;
 }
 
+Field *capture(Checker *c, Type *type, Local *local) {
+    for (uint32_t i = 0; i < type->fields.count; i++)
+        if (type->fields.at[i]->captured == local) return type->fields.at[i];
+    Field *copy = add_field(c, type, named(c, "$captured"), NULL, local->type, MOD_FINAL);
+    copy->captured = local;
+    return copy;
+}
+
 Tree *use_local(Checker *c, Local *local) {
     list_add(c, &c->reads, local);
     if (local->method == c->body->method) return local_tree(c, local);
     Type *type = c->body->type;
     if (!type->is_local || !c->body->self)
         return error_at(c, c->pos, "the variable %s cannot be reached from here", local->name);
-    Field *copy = NULL;
-    for (uint32_t i = 0; i < type->fields.count; i++)
-        if (type->fields.at[i]->captured == local) copy = type->fields.at[i];
-    if (!copy)
-        (copy = add_field(c, type, named(c, "$captured"), NULL, local->type, MOD_FINAL))->captured = local;
-    return field_tree(c, local_tree(c, c->body->self), copy);
+    return field_tree(c, local_tree(c, c->body->self), capture(c, type, local));
 }
 
 Tree *enclosing_instance(Checker *c, Type *wanted) {
@@ -154,6 +157,15 @@ static Ast *first_part(Ast *ast) {
     return ast;
 }
 
+// By its spelling, unless it is more likely a misspelt variable.
+static bool may_be_class(Checker *c, Name name) {
+    if (name[0] < 'A' || name[0] > 'Z' || !strpbrk(name, "aeiouy") || c->body->type->is_incomplete)
+        return false;
+    Suggestion suggestion = {.wanted = name};
+    suggest_visible(c, &suggestion, false);
+    return !suggestion.best;
+}
+
 Type *as_qualifier(Checker *c, Ast *ast) {
     Ast *first = first_part(ast);
     if (first->kind != AST_NAME) return NULL;
@@ -161,10 +173,11 @@ Type *as_qualifier(Checker *c, Ast *ast) {
     if (variable && variable->type->kind == KIND_REF) return NULL;
     // A file that is named after a built-in class is meant where its statics are asked for.
     Type *type = as_type(c, ast);
-    if (type || variable || ast == first || find_type(c, c->body->type, c->body->scope, first->name))
-        return type;
-    bool is_package = first->name[0] >= 'a' && ast->name[0] <= 'Z' && ast->left != first;
-    if (!is_package || !dotted_path(c, ast)) return NULL;
+    if (type || variable || find_type(c, c->body->type, c->body->scope, first->name)) return type;
+    // A class that we lack is reported alike wherever it stands, and so only once.
+    bool is_class = ast == first ? may_be_class(c, ast->name)
+                                 : first->name[0] >= 'a' && ast->name[0] <= 'Z' && ast->left != first;
+    if (!is_class || !dotted_path(c, ast)) return NULL;
     report_missing_type(c, c->body->type, first->pos, dotted_path(c, ast), false);
     return c->error;
 }
@@ -213,11 +226,7 @@ Tree *check_name(Checker *c, Ast *ast) {
             c, ast->pos,
             "%s is a type, not a value: `new %s(...)` makes one, and `(* %s *)` finds those in the graph",
             ast->name, ast->name, ast->name);
-    list_each (import, c->body->type->unit->imports) {
-        const char *last = strrchr(import->name, '.');
-        if (last && !strcmp(last + 1, ast->name))
-            return error_once(c, ast->pos, "%s is not part of Xylem's library", import->name);
-    }
+    if ((found = report_missing_import(c, ast->name))) return found;
     Suggestion suggestion = {.wanted = ast->name};
     suggest_visible(c, &suggestion, false);
     return error_once(c, ast->pos, "no variable %s%s", ast->name,

@@ -21,8 +21,9 @@ Tree *declare_variables(Checker *c, Ast *locals, bool may_generate) {
                       : may_generate && variable->init->kind != AST_ARRAY
                           ? convert(c, check_expression(c, variable->init), type)
                           : check_initializer(c, variable->init, type);
-        Tree *store = assign(c, local_tree(c, declare_local(c, variable->name, type, variable->pos)), value);
-        list_add(c, &steps, store);
+        Local *local = declare_local(c, variable->name, type, variable->pos);
+        local->is_constant = variable->flags & MOD_FINAL && variable->init && is_constant(value);
+        list_add(c, &steps, assign(c, local_tree(c, local), value));
     }
     return sequence(c, steps);
 }
@@ -86,19 +87,45 @@ static Tree *check_for_each(Checker *c, Ast *ast, CheckBody check_body) {
     }
     Target target;
     Tree *body = loop_body(c, ast, &target, check_body);
-    // Leaving `for (apply(n))` derives, also by `break`.
-    bool derives = ast->right->kind == AST_CALL &&
-                   (!strcmp(ast->right->name, "apply") || !strcmp(ast->right->name, "applyUntilFinished"));
-    return SEQUENCE(c, each(c, values, body), label_tree(c, target.exit),
-                    derives ? call_builtin(c, "Library", "derive", NO_ARGUMENTS) : NULL);
+    return SEQUENCE(c, each(c, values, body), label_tree(c, target.exit));
+}
+
+static bool calls_library(Checker *c, const Ast *ast, const char *name) {
+    if (ast->kind != AST_CALL || strcmp(ast->name, name) != 0) return false;
+    Methods visible = visible_methods(c, ast->name);
+    return ast->left ? as_qualifier(c, ast->left) == builtin(c, "Library")
+                     : visible.at[0]->owner->class.is_builtin;
+}
+
+// However a loop such as `for (apply(n))` is left, it derives.
+static Tree *check_deriving_loop(Checker *c, Ast *ast, CheckBody check_body) {
+    bool interprets = calls_library(c, ast->right, "interpretiveRules");
+    if (!interprets && !calls_library(c, ast->right, "apply") &&
+        !calls_library(c, ast->right, "applyUntilFinished"))
+        return check_for_each(c, ast, check_body);
+    Trees steps = {0};
+    Tree *mode =
+        interprets ? keep(c, &steps, call_builtin(c, "Library", "getDerivationMode", NO_ARGUMENTS)) : NULL;
+    c->body->regions++;
+    Tree *loop = scoped(c, check_for_each(c, ast, check_body));
+    c->body->regions--;
+    Tree *leaving = SEQUENCE(c, call_builtin(c, "Library", "derive", NO_ARGUMENTS),
+                             mode ? call_builtin(c, "Library", "setDerivationMode", TREES(c, mode)) : NULL);
+    return SEQUENCE(c, sequence(c, steps), new_tree(c, TREE_FINALLY, NULL, loop, leaving));
+}
+
+static Tree *is_case(Checker *c, Tree *value, Tree *label) {
+    return value->type == c->string ? call_method(c, value, "equals", TREES(c, label))
+                                    : binary(c, OP_EQUAL, value, label);
 }
 
 static Tree *check_switch(Checker *c, Ast *ast, CheckBody check_body) {
     Trees tests = {0}, body = {0}, clears = {0};
     Tree *value = unboxed(c, check_single(c, ast->condition, "a switch"));
-    if (!is_integral(value->type) && !is_error(c, value))
-        value = error_at(c, ast->condition->pos, "a switch needs a whole number or a char, but this is %s",
-                         value->type->name);
+    if (!is_integral(value->type) && value->type != c->string && !is_error(c, value))
+        value =
+            error_at(c, ast->condition->pos,
+                     "a switch needs a whole number, a char or a String, but this is %s", value->type->name);
     value = keep(c, &tests, value);
     Target target = {NULL, new_label(c), NULL, true, c->body->targets};
     c->body->targets = &target;
@@ -112,8 +139,7 @@ static Tree *check_switch(Checker *c, Ast *ast, CheckBody check_body) {
         Label *label = new_label(c);
         list_add(c, &body, label_tree(c, label));
         if (item->left)
-            list_add(c, &tests,
-                     jump(c, label, binary(c, OP_EQUAL, value, check_single(c, item->left, "a case"))));
+            list_add(c, &tests, jump(c, label, is_case(c, value, check_single(c, item->left, "a case"))));
         if (!item->left) otherwise = label;
     }
     // A jump may pass over a declaration.
@@ -158,7 +184,7 @@ static Tree *check_control_kind(Checker *c, Ast *ast, CheckBody check_body) {
     case AST_WHILE:
     case AST_DO:
     case AST_FOR: return check_loop(c, ast, check_body);
-    case AST_FOR_EACH: return check_for_each(c, ast, check_body);
+    case AST_FOR_EACH: return check_deriving_loop(c, ast, check_body);
     case AST_SWITCH: return check_switch(c, ast, check_body);
     case AST_LABELED: return check_labeled(c, ast, check_body);
     case AST_BREAK:

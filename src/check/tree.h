@@ -31,6 +31,7 @@ typedef struct Local {
     struct Plan *plan;     // the pattern that has yet to bind it
     struct Search *search; // the search through a class that binds it, while that could still be narrowed
     uint32_t serial;       // counts the locals as they are made
+    bool is_constant;      // final, and made of literals
     int reg;               // 1 + its register while it has one
 } Local;
 
@@ -99,6 +100,7 @@ struct Type {
     Field *outer_instance;
     Field *instance; // INSTANCE, of a file
     bool is_file, is_local, has_outer, is_instantiated;
+    bool is_open;       // a local class that may yet capture more variables
     bool is_incomplete; // a superclass is unknown, so missing members are no news
 };
 

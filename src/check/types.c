@@ -78,6 +78,7 @@ void link_type(Checker *c, Type *type) {
     list_each (name, declaration ? declaration->interfaces : NULL) {
         Type *interface = resolve_super(c, type, name, true);
         if (interface) list_add(c, &type->interfaces, interface);
+        type->is_incomplete |= !interface || interface->is_incomplete;
     }
     type->is_incomplete |= super && super->is_incomplete;
     type->class.depth = super ? super->class.depth + 1 : 0;
