@@ -217,7 +217,8 @@ Tree *report_missing_import(Checker *c, Name name) {
             wildcard = import;
         if (!(import->flags & IS_ON_DEMAND) && last_part(import->name) != import->name &&
             !strcmp(last_part(import->name), name))
-            return error_once(c, c->pos, "%s is not part of Xylem's library", import->name);
+            return error_once(c, c->pos, "%s%s is not part of Xylem's library",
+                              import->flags & MOD_STATIC ? "" : "the class ", import->name);
     }
     return wildcard ? error_once(c, c->pos,
                                  "%s is unknown; it may belong to %s, which is not part of Xylem's library",
