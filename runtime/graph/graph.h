@@ -223,6 +223,7 @@ static inline Ref graph_next_node(Graph *graph, uint32_t id, int64_t *span, int6
             if (!(node = (Ref)cursor.span)) return 0;
         }
         *span += (uint16_t)*place;
+        if (!node) __builtin_unreachable();
         if (likely(node_is_live(graph, node))) return node;
     }
 }

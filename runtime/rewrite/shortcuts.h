@@ -51,10 +51,9 @@ bool rewrite_open_renewals(Vm *vm, Ref old, uint32_t id, Value *top);
 // The same as rewrite_renew, where the compiler knows that the rest of the method cannot find the node.
 static inline Ref rewrite_renew_at_once(Vm *vm, Ref old, uint32_t id, uint32_t size, Value *top) {
     Extent *extent = &vm->graph.extents[id];
-    bool goes_on =
-        extent->renewed == old && old & (PAGE_BYTES - 1) && !(links_of(&vm->graph, old)->next & LINK_HELD);
-    if (unlikely(!goes_on) && !rewrite_open_renewals(vm, old, id, top))
-        return rewrite_renew(vm, old, id, size);
+    bool goes_on = likely(extent->renewed == old) && likely(old & (PAGE_BYTES - 1)) &&
+                   likely(!(links_of(&vm->graph, old)->next & LINK_HELD));
+    if (!goes_on && !rewrite_open_renewals(vm, old, id, top)) return rewrite_renew(vm, old, id, size);
     extent->renewed = old + size;
     vm->graph.made++;
     __builtin_memset(links_of(&vm->graph, old) + 1, 0, size - sizeof(Links));

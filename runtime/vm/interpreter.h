@@ -121,7 +121,7 @@ static inline void defer(Vm *vm, Ref node, uint32_t offset, uint32_t how, Value 
 }
 
 static inline bool is_excluded(const Vm *vm, Ref node) {
-    return node_state(&vm->graph, node) == NODE_CLAIMED && vm->rewriter.mode & MODE_EXCLUDE_DELETED;
+    return unlikely(node_state(&vm->graph, node) == NODE_CLAIMED) && vm->rewriter.mode & MODE_EXCLUDE_DELETED;
 }
 
 static inline bool is_accepted(Vm *vm) {

@@ -124,13 +124,13 @@ OP(NEW_ARRAY, if (!(A.r = make_array(vm, X, B.i))) FAULT)
 OP(TOUCH, vm->graph.version++)
 
 // Each search gives its next node, or jumps. C and N hold its place, and start as zeros.
-OP(NEXT_OF_CLASS, if (!(A.r = graph_next_node(&vm->graph, Y, &C.l, &N.l))) JUMP)
+OP(NEXT_OF_CLASS, if (unlikely(!(A.r = graph_next_node(&vm->graph, Y, &C.l, &N.l)))) JUMP)
 OP(NEXT_NEIGHBOUR, if (!(A.r = next_neighbour(&vm->graph, B.r, N.i, Y, &C.l))) JUMP)
 OP(NEXT_NEAREST_BELOW, if (!(A.r = next_nearest_below(vm, B.r, Y, &C.r, &N.r))) JUMP)
 OP(NEXT_BELOW, if (!(A.r = walk_next_below(vm, B.r, Y, false, &C.r))) JUMP)
 OP(NEAREST_ABOVE, A.r = nearest_above(vm, B.r, Y))
-OP(IF_EXCLUDED, if (is_excluded(vm, A.r)) JUMP)
-OP(UNLESS_ACCEPTED, if (!is_accepted(vm)) JUMP)
+OP(IF_EXCLUDED, if (unlikely(is_excluded(vm, A.r))) JUMP)
+OP(UNLESS_ACCEPTED, if (unlikely(!is_accepted(vm))) JUMP)
 
 // Right sides of a fixed form. Y is the flag of a branch edge.
 OP(SPROUT, A.r = rewrite_sprout(vm, X, Y))
