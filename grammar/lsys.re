@@ -55,9 +55,9 @@ void lsys_classify(LineReader *reader) {
         ('const' | "#define") blank { LINE(LINE_CONSTANT, "const"); }
         [a-zA-Z]{2,} is        { LINE(LINE_UNKNOWN, NULL); }
         // A comment, unless it is a rule for the symbol #.
-        "#" ("(" name ")")? gap (decimal gap)? (arrow [^=\x00\n] | "=\n") { LINE(LINE_RULE, NULL); }
+        "#" ("(" name ")")? gap (decimal gap)? (arrow | "==>") { LINE(LINE_RULE, NULL); }
         "#(" name ")" gap ":" | "#" gap [<>] rest arrow { LINE(LINE_RULE, NULL); }
-        "#" | "//"             { LINE(LINE_BLANK, NULL); }
+        "#" gap "==" | "#" | "//" { LINE(LINE_BLANK, NULL); }
         *                      { LINE(LINE_RULE, NULL); }
     */
 }
@@ -88,14 +88,15 @@ static double value_of(const char *text) {
     return value;
 }
 
-// XL would take 010 for 8, and refuse a whole number that is too large for an int.
+// XL would take 010 for 8, and let a sum of large whole numbers wrap around.
 static Lexeme number(LineReader *reader, const char *end) {
+    enum { LARGEST_COLOR = 0xffffff };
     Lexeme lexeme = spelt(reader, L_NUMBER, end, NULL);
     lexeme.number = value_of(lexeme.text);
     if (!isfinite(lexeme.number)) line_error(reader, lexeme.pos, "this number is too large");
     if (strpbrk(lexeme.text, "xX")) return lexeme;
     Text text = {0};
-    if (strpbrk(lexeme.text, ".eE") || lexeme.number > INT32_MAX)
+    if (strpbrk(lexeme.text, ".eE") || lexeme.number > LARGEST_COLOR)
         text_double(&text, lexeme.number);
     else
         text_long(&text, (int64_t)lexeme.number);

@@ -37,7 +37,7 @@ def precedes(word, at, context, ignored):
 
 
 def derive(word, rules, ignored=""):
-    """One step. A rule is (left context, symbol, right context, successor); those with a context come first."""
+    """One step. A rule is (left context, symbol, right context, successor); contexts come first."""
     rules = sorted(rules, key=lambda rule: not (rule[0] or rule[2]))
     return "".join(next((successor for before, symbol, after, successor in rules
                          if symbol == letter and follows(word, at, before, ignored)

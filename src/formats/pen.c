@@ -39,12 +39,14 @@ static void open_element(Pen *pen, const char *name, Style style) {
         text_add(&pen->svg, " fill=\"none\"");
     else
         text_format(&pen->svg, " fill=\"#%06x\"", style.fill);
+    if (style.has_flat_ends) text_add(&pen->svg, " stroke-linecap=\"butt\"");
     if (style.opacity < 1) text_format(&pen->svg, " opacity=\"%.3g\"", style.opacity);
 }
 
 static void take_style(Pen *pen, Style style) {
     bool same = style.stroke == pen->style.stroke && style.fill == pen->style.fill &&
-                style.width == pen->style.width && style.opacity == pen->style.opacity;
+                style.width == pen->style.width && style.opacity == pen->style.opacity &&
+                style.has_flat_ends == pen->style.has_flat_ends;
     if (same && pen->points && pen->points < MOST_POINTS) return;
     open_element(pen, "path", style);
     text_add(&pen->svg, " d=\"");

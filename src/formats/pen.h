@@ -12,6 +12,7 @@ typedef struct {
 typedef struct {
     uint32_t stroke, fill;
     float width, opacity;
+    bool has_flat_ends;
 } Style;
 
 enum { NO_FILL = 1 << 24 };

@@ -21,6 +21,7 @@ enum { LIGHT = 0xffffff, DARK = 0x1d232a };
 
 // In pixels.
 static const double THINNEST_STROKE = 0.7, OUTLINE_WIDTH = 0.6, POINT_RADIUS = 2, LABEL_INDENT = 5;
+static const double THICK_STROKE = 4, EDGE_WIDTH = 1;
 
 // A run of segments or a single other shape; or one triangle of a mesh.
 typedef struct {
@@ -39,6 +40,7 @@ typedef struct {
     Pen pen;
     Mesh mesh;
     Items triangles;
+    bool is_tangled;
 } Drawing;
 
 static double length_of(const float v[3]) {
@@ -100,8 +102,13 @@ static void draw_stroke(Drawing *drawing, const Shape *shape) {
     }
     double end[3];
     far_end(shape, end);
-    pen_line(&drawing->pen, style, spot_of(drawing, shape->at.origin[0], shape->at.origin[1]),
-             spot_of(drawing, end[0], end[1]));
+    Spot from = spot_of(drawing, shape->at.origin[0], shape->at.origin[1]),
+         to = spot_of(drawing, end[0], end[1]);
+    if (drawing->is_tangled && style.width >= THICK_STROKE && tint.alpha >= 1) {
+        Style edge = {hex_color(tint.rgb, 0.4F), NO_FILL, style.width + 2 * EDGE_WIDTH, 1, true};
+        pen_line(&drawing->pen, edge, from, to);
+    }
+    pen_line(&drawing->pen, style, from, to);
 }
 
 static Style outlined(Tint tint) {
@@ -157,6 +164,12 @@ static size_t convex_hull(Spot *spots, size_t count, Spot *hull) {
     return size - 1;
 }
 
+// Lit from above the viewer's left shoulder. A face that is seen square on keeps its colour.
+static float shade_of(const float normal[3]) {
+    float facing = (normal[2] < 0 ? -1 : 1) * (normal[2] + 0.8F * normal[1] - 0.3F * normal[0]);
+    return roundf(64 * (0.6F + 0.4F * within_unit(facing))) / 64;
+}
+
 // For a frustum or a parallelogram.
 static void draw_outline(Drawing *drawing, const Shape *shape) {
     enum { RING_VERTICES = 2 * (OUTLINE_SIDES + 1) };
@@ -166,9 +179,15 @@ static void draw_outline(Drawing *drawing, const Shape *shape) {
     for (; count < RING_VERTICES && 3 * count < drawing->mesh.positions.count; count++)
         spots[count] = vertex_spot(drawing, shape, count);
     if (!count) return;
+    Tint tint = tint_of(drawing, shape);
+    if (shape->kind == SHAPE_PARALLELOGRAM && drawing->mesh.triangles.count) {
+        float normal[3];
+        mesh_face_normal(&drawing->mesh, drawing->mesh.triangles.at, normal);
+        for (int channel = 0; channel < 3; channel++) tint.rgb[channel] *= shade_of(normal);
+    }
     // Within one path, an outline would show through the shapes in front of it.
     pen_lift(&drawing->pen);
-    pen_polygon(&drawing->pen, outlined(tint_of(drawing, shape)), hull, convex_hull(spots, count, hull));
+    pen_polygon(&drawing->pen, outlined(tint), hull, convex_hull(spots, count, hull));
 }
 
 static int compare_depths(const void *first, const void *second) {
@@ -185,9 +204,7 @@ static void draw_triangle(Drawing *drawing, const Shape *shape, const uint32_t c
     float normal[3];
     mesh_face_normal(&drawing->mesh, corners, normal);
     if (shape->kind == SHAPE_BOX && normal[2] <= 0) return;
-    // Lit from above the viewer's left shoulder. A face that is seen square on keeps its colour.
-    float facing = (normal[2] < 0 ? -1 : 1) * (normal[2] + 0.8F * normal[1] - 0.3F * normal[0]);
-    float shade = roundf(64 * (0.6F + 0.4F * within_unit(facing))) / 64, rgb[3] = {0};
+    float rgb[3] = {0};
     Tint tint = tint_of(drawing, shape);
     Spot spots[3];
     for (int i = 0; i < 3; i++) {
@@ -196,7 +213,7 @@ static void draw_triangle(Drawing *drawing, const Shape *shape, const uint32_t c
         for (int channel = 0; channel < 3; channel++) rgb[channel] += vertex.rgb[channel] / 3;
     }
     // A stroke in the same colour closes the seams that smoothing leaves between triangles.
-    uint32_t color = hex_color(rgb, shade);
+    uint32_t color = hex_color(rgb, shade_of(normal));
     pen_polygon(&drawing->pen, (Style){color, color, OUTLINE_WIDTH, tint.alpha}, spots, 3);
 }
 
@@ -289,7 +306,8 @@ static Box survey(const Drawing *drawing, Items *items) {
         }
         bool continues =
             fabs(start[0] - end[0]) + fabs(start[1] - end[1]) + fabs(start[2] - end[2]) <= same_place;
-        if (!continues || vec_last(items).first + vec_last(items).count != i) vec_push(items, (Item){i});
+        if (!continues || drawing->is_tangled || vec_last(items).first + vec_last(items).count != i)
+            vec_push(items, (Item){i});
         far_end(&shape, end);
         double radius = shape.kind == SHAPE_LINE ? 0 : segment_diameter(&shape) / 2;
         widen(&box, start, radius);
@@ -299,6 +317,25 @@ static Box survey(const Drawing *drawing, Items *items) {
         run->depth += ((start[2] + end[2]) / 2 - run->depth) / run->count;
     }
     return items->count ? box : (Box){0};
+}
+
+// Thick strokes that cover much of the paper would merge into a blot. They are then sorted one by one, and
+// given dark edges that show which lies in front.
+static bool is_tangled(const Drawing *drawing) {
+    enum { MOST_SHAPES = 20000 };
+    size_t count = drawing->export.scene->shapes.count;
+    if (drawing->projection.flat || count > MOST_SHAPES) return false;
+    double covered = 0;
+    for (size_t i = 0; i < count; i++) {
+        Shape shape = shape_at(drawing, i);
+        if (shape.kind != SHAPE_FRUSTUM || !is_drawn(drawing, &shape) || !is_stroke(drawing, &shape))
+            continue;
+        double width = segment_diameter(&shape) * drawing->scale;
+        if (width >= THICK_STROKE)
+            covered +=
+                width * fabsf(shape.size[0]) * hypotf(shape.at.head[0], shape.at.head[1]) * drawing->scale;
+    }
+    return covered > DRAWING_SIZE * DRAWING_SIZE / 4.0;
 }
 
 // XL's default colour is a pale yellow, which would be lost on white.
@@ -367,6 +404,8 @@ bool write_svg(const Scene *scene, const ExportOptions *options, const char *pat
     drawing.projection = choose_projection(scene, options);
     Items items = {0};
     fit_paper(&drawing, survey(&drawing, &items));
+    drawing.is_tangled = is_tangled(&drawing);
+    if (drawing.is_tangled) items.count = 0, survey(&drawing, &items);
     sort_back_to_front(&drawing, &items);
     choose_paper(&drawing);
     begin_paper(&drawing);

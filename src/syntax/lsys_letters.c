@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "base/decode.h"
+#include "library/native.h"
 #include "syntax/lsys.h"
 
 #define uthash_malloc(size) allocate(1, size)
@@ -207,6 +208,22 @@ static void check_left_side(LSystem *system, const Production *rule) {
                 other->letter.arity);
 }
 
+static void check_part(LSystem *system, const Term *part) {
+    if (term_opens(part) || term_is(part, "]") || term_is(part, "leaf")) return;
+    Suggestion suggestion = {part->symbol};
+    suggest(&suggestion, "leaf");
+    for (size_t i = 0; i < prelude_class_count; i++) {
+        if (term_is(part, prelude_classes[i].name)) return;
+        suggest(&suggestion, prelude_classes[i].name);
+    }
+    if (suggestion.best)
+        report_error(system->sources, part->pos, "no shape %s; did you mean %s?", part->symbol,
+                     suggestion.best);
+    else
+        report_error(system->sources, part->pos,
+                     "no shape %s; there are Sphere, Box, Cone, Cylinder, leaf and others", part->symbol);
+}
+
 // Alternatives. The key of a left side does not depend on what its parameters are called.
 
 static void add_formula_key(Text *key, const Production *rule, const Formula *first) {
@@ -293,6 +310,7 @@ void lsys_analyse(LSystem *system) {
             report_error(system->sources, shape->pos, "%s has a shape already", letter->symbol);
         letter->shape = shape;
         check_left_side(system, shape);
+        list_each (part, shape->successor) check_part(system, part);
     }
     vec_each (rule, &system->rules) check_left_side(system, rule);
     if (system->sources->errors) return;

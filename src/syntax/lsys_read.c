@@ -196,40 +196,38 @@ void line_plus(LineReader *reader, Lexeme side) {
 
 // Lines.
 
-static bool find_last(LineReader *reader, const char *sign) {
-    size_t length = strlen(sign);
-    int depth = 0;
-    for (const char *at = reader->end - 1; at > reader->at && !reader->arrow; at--) {
-        depth += (*at == ')') - (*at == '(');
-        bool is_relation = *sign == '=' && length == 1 && (depth > 0 || strchr("<>=!", at[-1]));
-        if (!strncmp(at, sign, length) && !(is_relation && at > reader->at + 1))
-            reader->arrow = at, reader->arrow_end = at + length;
-    }
-    return reader->arrow;
+// The last character before `at` that is no blank. The line starts with one.
+static char before_blanks(const char *at) {
+    while (isblank((unsigned char)*--at)) continue;
+    return *at;
 }
 
-// `A --> B` has a long arrow, but in `- -> B` and `A > --> B` the first - is a symbol.
-static bool is_long_arrow(const LineReader *reader) {
-    const char *before = reader->arrow - 1;
-    if (*before != *reader->arrow || before == reader->at) return false;
-    if (*before == '=') return true;
-    if (!strchr(" \t", *--before)) return false;
-    while (strchr(" \t", *before)) before--;
-    return *before != '<' && *before != '>';
-}
-
-// A left side can hold `->` (in `+<->F`) and `=` (in a condition), a right side neither. So the last one
-// separates the two.
-static bool find_arrow(LineReader *reader) {
-    const char *colon = memchr(reader->at + 1, ':', (size_t)(reader->end - reader->at - 1));
-    if (find_last(reader, "→")) return true;
-    if (find_last(reader, "->") || find_last(reader, "=>")) {
-        reader->arrow -= is_long_arrow(reader);
-        return true;
-    }
-    if (!reader->system->is_assignment || !colon) return find_last(reader, "=");
-    reader->arrow = colon, reader->arrow_end = colon + 1;
+static bool set_arrow(LineReader *reader, const char *start, const char *end) {
+    reader->arrow = start, reader->arrow_end = end;
     return true;
+}
+
+// `A --> B` has a long arrow, but in `F-->+` and `A > --> B` the first - is a symbol.
+static bool is_long_arrow(const LineReader *reader, const char *arrow) {
+    if (arrow[-1] != *arrow || arrow - 1 == reader->at) return false;
+    return *arrow == '=' || (isblank((unsigned char)arrow[-2]) && !strchr("<>", before_blanks(arrow - 1)));
+}
+
+// A left side can hold `->` (in `+<->F`) and `=` (in a condition), a right side neither. So the last
+// arrow separates the two, or else an assignment's first colon, or else the last `=`.
+static bool find_arrow(LineReader *reader) {
+    const char *colon = NULL, *equals = NULL;
+    int depth = 0;
+    for (const char *at = reader->end - 1; at > reader->at; at--) {
+        depth += (*at == ')') - (*at == '(');
+        if (!strncmp(at, "→", strlen("→"))) return set_arrow(reader, at, at + strlen("→"));
+        if ((*at == '-' || *at == '=') && at[1] == '>' && before_blanks(at) != '<')
+            return set_arrow(reader, at - is_long_arrow(reader, at), at + 2);
+        if (*at == ':' && reader->system->is_assignment) colon = at;
+        if (*at == '=' && !equals && depth <= 0) equals = at;
+    }
+    const char *sign = colon ? colon : equals;
+    return sign && set_arrow(reader, sign, sign + 1);
 }
 
 static void refuse_header(LineReader *reader) {
@@ -277,6 +275,14 @@ static void parse_line(LineReader *reader) {
         lsys_parse_line(reader, ways[reader->kind].goal);
 }
 
+// In an assignment file, the axiom `#f` and the rule `# : ##` are no comments.
+static bool starts_with_symbol(const LineReader *reader, size_t index) {
+    if (!reader->system->is_assignment || index + 1 < COUNT_OF(ASSIGNMENT_LINES)) return false;
+    return index < COUNT_OF(ASSIGNMENT_LINES)
+               ? reader->at < reader->end && !isblank((unsigned char)*reader->at)
+               : *lsys_skip_blanks(reader->at) == ':';
+}
+
 // `index` counts the lines that are neither blank nor comments. False if there is no use in reading on.
 static bool parse_assignment_line(LineReader *reader, size_t index) {
     reader->at = text_at(reader, reader->start);
@@ -284,7 +290,7 @@ static bool parse_assignment_line(LineReader *reader, size_t index) {
     reader->kind = is_header ? ASSIGNMENT_LINES[index].kind : LINE_RULE;
     reader->listing = LISTING_AXIOM;
     bool is_misplaced = reader->kind == LINE_LISTING
-                            ? !strncmp(lsys_skip_blanks(reader->at + 1) - 1, " : ", 3)
+                            ? memchr(reader->at, ':', (size_t)(reader->end - reader->at)) != NULL
                             : is_header && isalpha((unsigned char)*reader->at);
     if (is_misplaced)
         line_error(reader, reader->start, "an assignment file has its %s here, as in %s%s",
@@ -320,7 +326,7 @@ void lsys_read(LSystem *system) {
         if (reader.at == reader.end) continue;
         reader.start = line_pos(&reader, reader.at), reader.finish = line_pos(&reader, reader.end - 1);
         lsys_classify(&reader);
-        if (reader.kind == LINE_BLANK) continue;
+        if (reader.kind == LINE_BLANK && !starts_with_symbol(&reader, lines)) continue;
         if (!system->is_assignment)
             parse_line(&reader);
         else if (!parse_assignment_line(&reader, lines++))

@@ -5,7 +5,7 @@
 // a bracket, which also lets the compiler stamp it.
 #include "syntax/lsys.h"
 
-enum { LINE_WIDTH = 100 };
+enum { LINE_WIDTH = 84 };
 
 static const char *const TURTLE_CONSTANTS[] = {"angle", "jitter"};
 
