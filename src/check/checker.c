@@ -220,7 +220,7 @@ static void order_initializers(Checker *c, Method *root) {
         Method *method = visit->method;
         if (visit->next_use < method->uses.count) {
             Method *used = method->uses.at[visit->next_use++];
-            // An instance comes after all statics, whatever the methods that they call might use.
+            // An instance comes after its statics, whatever the methods that they call might use.
             bool waits = used->role == ROLE_INSTANCE_INITIALIZER && root->role != ROLE_INSTANCE_INITIALIZER &&
                          path.count > 1;
             if (used->is_ordered || waits) continue;
@@ -239,12 +239,20 @@ static void order_initializers(Checker *c, Method *root) {
 void checker_finish(Checker *c) {
     while (c->checked < c->reached.count) check_method(c, c->reached.at[c->checked++]);
     // The library's own statics first, since natives and hooks may read them at any time.
-    for (int pass = 0; pass < 3; pass++)
-        for (uint32_t i = 0; i < c->roots.count; i++) {
-            Method *root = c->roots.at[i];
-            int wanted = root->owner->class.is_builtin ? 0 : root->role == ROLE_STATIC_INITIALIZER ? 1 : 2;
-            if (pass == wanted) order_initializers(c, root);
-        }
+    for (uint32_t i = 0; i < c->roots.count; i++)
+        if (c->roots.at[i]->owner->class.is_builtin) order_initializers(c, c->roots.at[i]);
+    // Then file by file, its statics and its instance, whose initializers may fill what later files read.
+    Method *instance = NULL;
+    for (uint32_t i = 0; i < c->roots.count; i++) {
+        Method *root = c->roots.at[i];
+        if (instance && !root->owner->class.is_builtin && root->owner->unit != instance->owner->unit)
+            order_initializers(c, instance);
+        if (root->role == ROLE_INSTANCE_INITIALIZER)
+            instance = root;
+        else
+            order_initializers(c, root);
+    }
+    if (instance) order_initializers(c, instance);
     c->roots.count = 0;
     c->reads.count = 0;
 }

@@ -104,8 +104,9 @@ static Tree *method_body(Checker *c, Method *method) {
         return SEQUENCE(c, instruction(c, DO_GENERATE, NULL, NULL, NULL, 0, 0), body);
     if (method->result->kind == KIND_VOID) return body;
     if (method->declaration->body->end) c->pos = method->declaration->body->end;
-    Tree *fault = call_builtin(c, "$Faults", "missingReturn", NO_ARGUMENTS);
-    return SEQUENCE(c, body, new_tree(c, TREE_FALL_OFF, NULL, fault, NULL));
+    // Published models rely on getting 0, false or null.
+    Tree *end = new_tree(c, TREE_RETURN, NULL, zero_of(c, method->result), NULL);
+    return SEQUENCE(c, body, new_tree(c, TREE_FALL_OFF, NULL, end, NULL));
 }
 
 // Gives each value of the expression to the host, as text and, if it is one, as a number.

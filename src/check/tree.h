@@ -133,7 +133,7 @@ typedef enum {
     TREE_LABEL,    // label
     TREE_JUMP,     // to label, if left is absent or holds
     TREE_RETURN,   // left?
-    TREE_FALL_OFF, // the end of a method with a result; left raises the error
+    TREE_FALL_OFF, // the end of a method with a result; left returns zero
     TREE_CATCH,    // left; after a fault, which is set aside in local, right
     TREE_FINALLY,  // left, and then right however that ends
 } TreeKind;
