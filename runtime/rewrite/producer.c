@@ -28,7 +28,7 @@ void producer_begin(Vm *vm, ProductionKind kind, Ref in, Ref out) {
     Producer *producer = vm->rewriter.producer;
     vec_push(&producer->productions,
              (Production){kind, in, out, .in_mask = EDGE_ANY, .out_mask = EDGE_ANY,
-                          .is_interpretive = vm->rewriter.mode & MODE_INTERPRETIVE,
+                          .is_interpretive = kind <= PRODUCE_GRAPH && vm->rewriter.mode & MODE_INTERPRETIVE,
                           .changes = vm->rewriter.changes.count, .matches = producer->matches.count,
                           .brackets = producer->brackets.count});
 }
@@ -104,6 +104,17 @@ static void lead(Vm *vm, const Production *production, Tip head) {
     if (production->is_interpretive) rewrite_record(vm, (Change){head.node, .kind = CHANGE_INTERPRETED});
 }
 
+// An interpretive rule may name old nodes too. The piece in front of `in` ends where that is named, and
+// what hangs on an old node is a piece of its own. Returns whether the node needs no edge.
+static bool interpret_node(Vm *vm, Production *production, Tip tip) {
+    Tip before = production->tip;
+    if (tip.is_new && before.node && !before.is_new)
+        rewrite_record(vm, (Change){tip.node, .kind = CHANGE_INTERPRETED});
+    if (tip.node != production->in || production->kind != PRODUCE_REPLACING) return false;
+    production->tip = tip;
+    return production->is_separated = true;
+}
+
 void producer_add(Vm *vm, Ref node, int32_t bits, Way way) {
     Graph *graph = &vm->graph;
     Production *production = current(vm);
@@ -120,6 +131,7 @@ void producer_add(Vm *vm, Ref node, int32_t bits, Way way) {
         return;
     }
     Tip tip = {node, !node_is_live(graph, node) && !links_of(graph, node)->up};
+    if (production->is_interpretive && interpret_node(vm, production, tip)) return;
     if (production->kind == PRODUCE_FREE)
         tip.is_new &= !node_child(graph, node);
     else if (!node_is_live(graph, node))
@@ -135,7 +147,8 @@ void producer_add(Vm *vm, Ref node, int32_t bits, Way way) {
                                           way);
     if (before.is_leading) lead(vm, production, tip);
     // The embedding may give the parent of a reused `in` to another node.
-    if (!has_parent && production->kind != PRODUCE_FREE && (!node_parent(graph, node) || node == production->in))
+    if (!has_parent && production->kind != PRODUCE_FREE &&
+        (!node_parent(graph, node) || node == production->in))
         vec_push(&graph->orphans, node);
     production->tip = tip;
     if (production->is_separated || vm->rewriter.producer->brackets.count > production->brackets) return;
@@ -197,7 +210,7 @@ void producer_finish(Vm *vm) {
     if (production->kind > PRODUCE_GRAPH) return;
     bool embeds = production->kind == PRODUCE_REPLACING && production->in && production->out;
     if (production->is_interpretive) {
-        if (embeds && production->first.node && production->first.node != production->in)
+        if (embeds && production->first.node)
             rewrite_interpret(vm, production->in, production->first.node, production->last.node,
                               production->first.is_new);
         return;

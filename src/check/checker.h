@@ -379,6 +379,7 @@ typedef struct {
     Trees nodes; // those that are not context
     LIST(MatchedEdge) edges;
     bool is_one_node;
+    bool may_lack_ends; // it starts with an option, which may match nothing
 } Match;
 
 // A rule that `deletes` skips the nodes that earlier matches have used up.
@@ -386,6 +387,8 @@ Match check_pattern(Checker *c, Ast *query, bool deletes);
 Tree *check_query(Checker *c, Ast *ast);
 // The bits of an edge token, or the expression of -e->, which may be of any type.
 Tree *edge_token_bits(Checker *c, Ast *edge);
+// Of the half of an edge that lies before (AGAINST) or after (ALONG) the node that it carries.
+Tree *carrier_bits(Checker *c, Way way, Way side);
 
 // nearby.c
 

@@ -2,50 +2,28 @@
 #include <string.h>
 
 #include "base/guard.h"
-#include "check/plan.h"
+#include "check/pattern.h"
 
 enum { MAX_VERTICES = 100 };
 
-// Where a path has got to.
-typedef struct {
-    Vertex *tail;
-    Ast *link;      // an edge or closure that waits for its right end
-    Step *closure;  // of that link
-    bool merges;    // the next node pattern describes the tail
-    bool is_opened; // a bracket has just opened
-    bool link_is_context;
-} Tip;
-
-typedef struct {
-    Checker *c;
-    Plan *plan;
-    Match *match;
-    Tip tip;
-    int effects; // Checker.effects at the start
-    int contexts, brackets;
-    Vertex *in, *out;
-    Vertex *yield; // the end of an option, which a query gives in place of `out`
-} Reader;
-
 static void read_query(Reader *r, Ast *query);
 
-static void own(Reader *r, Local *local) {
+void plan_owns(Reader *r, Local *local) {
     local->plan = r->plan;
     list_add(r->c, &r->plan->locals, local);
 }
 
-static Vertex *new_vertex(Reader *r) {
+Vertex *new_vertex(Reader *r) {
     Checker *c = r->c;
     if (r->plan->vertices.count == MAX_VERTICES) fail("a pattern can have at most %d nodes", MAX_VERTICES);
     Vertex *vertex =
         arena_copy(arena_of(c), &(Vertex){temporary(c, c->node), .is_context = true}, sizeof(Vertex));
-    own(r, vertex->node->local);
+    plan_owns(r, vertex->node->local);
     list_add(c, &r->plan->vertices, vertex);
     return vertex;
 }
 
-// The step depends on the variables that have been read since `reads`.
-static Step *add_step(Reader *r, StepKind kind, Vertex *from, Vertex *to, Tree *tree, uint32_t reads) {
+Step *add_plan_step(Reader *r, StepKind kind, Vertex *from, Vertex *to, Tree *tree, uint32_t reads) {
     Checker *c = r->c;
     Step *step = arena_copy(arena_of(c), &(Step){kind, from, to, tree}, sizeof(Step));
     for (; reads < c->reads.count; reads++) list_add(c, &step->needs, c->reads.at[reads]);
@@ -53,7 +31,7 @@ static Step *add_step(Reader *r, StepKind kind, Vertex *from, Vertex *to, Tree *
     return step;
 }
 
-static Tree *node_of(Reader *r, Vertex *vertex) {
+Tree *node_of_vertex(Reader *r, Vertex *vertex) {
     return retyped(r->c, use_local(r->c, vertex->node->local), vertex->node->type);
 }
 
@@ -65,119 +43,9 @@ static void require_type(Reader *r, Vertex *vertex, Type *type) {
 
 static void give_variable(Reader *r, Name name, Tree *value, Pos pos, uint32_t reads) {
     Local *local = declare_local(r->c, name, value->type, pos);
-    own(r, local);
-    Step *step = add_step(r, STEP_CODE, NULL, NULL, assign(r->c, local_tree(r->c, local), value), reads);
+    plan_owns(r, local);
+    Step *step = add_plan_step(r, STEP_CODE, NULL, NULL, assign(r->c, local_tree(r->c, local), value), reads);
     list_add(r->c, &step->gives, local);
-}
-
-// Edges.
-
-Tree *edge_token_bits(Checker *c, Ast *edge) {
-    static const int32_t bits[] = {[TOKEN_SUCCESSOR] = EDGE_SUCCESSOR, EDGE_BRANCH, EDGE_REFINE, EDGE_ANY};
-    return edge->left ? check_single(c, edge->left, "an edge") : integer(c, bits[edge->value.integer]);
-}
-
-static void add_edge(Reader *r, Vertex *from, Vertex *to, Tree *mask, Way way, bool is_context,
-                     uint32_t reads) {
-    add_step(r, STEP_EDGE, from, to, mask, reads)->way = way;
-    if (!is_context) list_add(r->c, &r->match->edges, (MatchedEdge){from->node, to->node, mask, way});
-}
-
-static Tree *builtin_path(Reader *r, Name name, Vertex *from, Type *type) {
-    Checker *c = r->c;
-    Tree *start = node_of(r, from), *found = temporary(c, type);
-    int32_t id = (int32_t)type->class.id;
-    if (!strcmp(name, "ancestor")) {
-        Tree *above = operation(c, DO_NEAREST_ABOVE, type, start, NULL);
-        above->y = id;
-        return SEQUENCE(c, assign(c, found, above), test(c, negation(c, is_null(c, found))), found);
-    }
-    int opcode = !strcmp(name, "minDescendants") ? DO_NEXT_NEAREST_BELOW
-                 : !strcmp(name, "descendants")  ? DO_NEXT_BELOW
-                                                 : NO_OPCODE;
-    if (opcode == NO_OPCODE) return NULL;
-    Trees steps = {0};
-    Tree *cursor = new_cursor(c, &steps, c->object, zero_of(c, c->object));
-    return SEQUENCE(c, sequence(c, steps), search(c, opcode, found, start, cursor, id), found);
-}
-
-static Trees joined(Checker *c, Trees first, Trees rest) {
-    for (uint32_t i = 0; i < rest.count; i++) list_add(c, &first, rest.at[i]);
-    return first;
-}
-
-// The new names among the arguments of basipetal and acropetal are lists, which those fill.
-static void declare_edge_lists(Reader *r, Ast *method) {
-    Checker *c = r->c;
-    if (strcmp(method->name, "basipetal") != 0 && strcmp(method->name, "acropetal") != 0) return;
-    list_each (argument, method->args) {
-        if (argument->kind != AST_NAME || find_variable(c, argument->name)) continue;
-        Local *list = declare_local(c, argument->name, builtin(c, "ObjectList"), argument->pos);
-        Tree *made = assign(c, local_tree(c, list), construct(c, list->type, NO_ARGUMENTS));
-        Step *step = add_step(r, STEP_CODE, NULL, NULL, made, c->reads.count);
-        own(r, list);
-        list_add(c, &step->gives, list);
-    }
-}
-
-// A method serves as an edge if it takes the left node, and perhaps the right one or its class.
-static bool add_method_edge(Reader *r, Ast *method, Vertex *from, Vertex *to) {
-    Checker *c = r->c;
-    declare_edge_lists(r, method);
-    uint32_t reads = c->reads.count;
-    Methods visible = visible_methods(c, method->name);
-    Tree *path = method->args || (visible.count && !visible.at[0]->owner->class.is_builtin)
-                     ? NULL
-                     : builtin_path(r, method->name, from, to->node->type);
-    if (path) {
-        add_step(r, STEP_PATH, from, to, path, reads)->never_stays = strcmp(method->name, "descendants") != 0;
-        return true;
-    }
-    Trees arguments = check_arguments(c, method->args);
-    Tree *start = node_of(r, from), *any_class = zero_of(c, builtin(c, "Class"));
-    Method *relation = choose_overload(c, visible, joined(c, TREES(c, start, to->node), arguments));
-    if (relation && relation->result->kind == KIND_BOOLEAN) {
-        Tree *holds = try_function(c, method->name, joined(c, TREES(c, start, node_of(r, to)), arguments));
-        add_step(r, STEP_CODE, NULL, NULL, test(c, holds), reads);
-        return true;
-    }
-    Methods own_methods = {0};
-    collect_methods(c, start->type, method->name, &own_methods);
-    bool takes_class = choose_overload(c, visible, joined(c, TREES(c, start, any_class), arguments)) ||
-                       choose_overload(c, own_methods, joined(c, TREES(c, any_class), arguments));
-    if (takes_class) arguments = joined(c, TREES(c, class_constant(c, to->node->type)), arguments);
-    if (!(path = try_function(c, method->name, joined(c, TREES(c, start), arguments))))
-        path = try_method(c, start, method->name, arguments);
-    if (!path || path->type->kind != KIND_REF) return false;
-    add_step(r, STEP_PATH, from, to, path, reads);
-    return true;
-}
-
-static void describe_node(Reader *r, Ast *pattern, Vertex *vertex);
-
-static void add_written_edge(Reader *r, Ast *edge, Vertex *from, Vertex *to, bool is_context) {
-    Checker *c = r->c;
-    Ast *inner = edge->left;
-    Way way = (Way)edge->op;
-    c->pos = inner ? inner->pos : edge->pos;
-    bool is_named =
-        inner && !(inner->flags & IS_ENCLOSED) &&
-        (inner->kind == AST_CALL ? !inner->left : inner->kind == AST_NAME && !find_variable(c, inner->name));
-    if (is_named && add_method_edge(r, inner, way == AGAINST ? to : from, way == AGAINST ? from : to)) return;
-    uint32_t reads = c->reads.count;
-    if (!is_named || !find_type(c, c->body->type, c->body->scope, inner->name)) {
-        add_edge(r, from, to, convert(c, edge_token_bits(c, edge), PRIMITIVE(c, INT)), way, is_context,
-                 reads);
-        return;
-    }
-    Vertex *carrier = new_vertex(r);
-    describe_node(r, inner, carrier);
-    carrier->is_written = true;
-    carrier->is_context = is_context;
-    add_edge(r, way == AGAINST ? to : from, carrier, integer(c, EDGE_INTO_CARRIER), ALONG, is_context,
-             c->reads.count);
-    add_edge(r, carrier, way == AGAINST ? from : to, integer(c, EDGE_FROM_CARRIER), ALONG, is_context,
-             c->reads.count);
 }
 
 // Joins the path to its next vertex.
@@ -190,8 +58,8 @@ static void extend(Reader *r, Vertex *vertex) {
     else if (tip.link)
         add_written_edge(r, tip.link, tip.tail, vertex, tip.link_is_context);
     else if (tip.tail && !tip.merges)
-        add_edge(r, tip.tail, vertex, integer(r->c, tip.is_opened ? EDGE_BRANCH : EDGE_SUCCESSOR), ALONG,
-                 r->contexts || tip.link_is_context, r->c->reads.count);
+        add_pattern_edge(r, tip.tail, vertex, integer(r->c, tip.is_opened ? EDGE_BRANCH : EDGE_SUCCESSOR),
+                         ALONG, r->contexts || tip.link_is_context, r->c->reads.count);
 }
 
 // Any node stands where an edge has none.
@@ -258,7 +126,7 @@ static void read_arguments(Reader *r, Ast *call, Type *type, Tree *node, uint32_
                 ? call_builtin(c, "$Graph", "$equal", TREES(c, value, wanted))
                 : binary(c, OP_EQUAL, value,
                          value->type->kind == KIND_FLOAT ? convert(c, wanted, value->type) : wanted);
-        add_step(r, STEP_CODE, NULL, NULL, test(c, equals), first_read);
+        add_plan_step(r, STEP_CODE, NULL, NULL, test(c, equals), first_read);
     }
 }
 
@@ -269,9 +137,9 @@ static Tree *unwrap(Reader *r, Vertex *vertex, Type *type) {
     bool is_light = type->kind == KIND_REF && is_subtype(c, type, builtin(c, "Light"));
     const char *content = is_light ? "Light" : type->kind == KIND_REF ? "Object" : type->name;
     require_type(r, vertex, builtin(c, name_format(c, "%c%sNode", content[0] & ~0x20, content + 1)));
-    Tree *value = find_property(c, node_of(r, vertex), named(c, is_light ? "light" : "value"), true);
+    Tree *value = find_property(c, node_of_vertex(r, vertex), named(c, is_light ? "light" : "value"), true);
     if (type->kind == KIND_REF)
-        add_step(r, STEP_CODE, NULL, NULL, test(c, is_instance_of(c, value, type)), reads);
+        add_plan_step(r, STEP_CODE, NULL, NULL, test(c, is_instance_of(c, value, type)), reads);
     return retyped(c, value, type);
 }
 
@@ -297,10 +165,12 @@ static bool read_predicate(Reader *r, Ast *pattern, Vertex *vertex) {
             continue;
         uint32_t reads = c->reads.count;
         require_type(r, vertex, method->parameters.at[0]);
-        Trees arguments = joined(c, TREES(c, node_of(r, vertex)), check_arguments(c, pattern->args));
+        Trees arguments =
+            joined_trees(c, TREES(c, node_of_vertex(r, vertex)), check_arguments(c, pattern->args));
         Tree *holds = try_function(c, pattern->name, arguments);
-        add_step(r, STEP_CODE, NULL, NULL,
-                 test(c, holds ? holds : report_no_overload(c, pattern->name, methods, arguments)), reads);
+        add_plan_step(r, STEP_CODE, NULL, NULL,
+                      test(c, holds ? holds : report_no_overload(c, pattern->name, methods, arguments)),
+                      reads);
         return true;
     }
     return false;
@@ -316,10 +186,10 @@ static void read_given(Reader *r, Ast *pattern, Vertex *vertex) {
     if (!vertex->types.count) vertex->node->type = vertex->node->local->type = value->type;
     if (value->kind == TREE_LOCAL) vertex->variable = value->local;
     vertex->is_given = true;
-    add_step(r, STEP_GIVE, NULL, vertex, value, reads);
+    add_plan_step(r, STEP_GIVE, NULL, vertex, value, reads);
 }
 
-static void describe_node(Reader *r, Ast *pattern, Vertex *vertex) {
+void describe_vertex(Reader *r, Ast *pattern, Vertex *vertex) {
     Checker *c = r->c;
     c->pos = pattern->pos;
     Type *type = pattern_type(c, pattern);
@@ -328,7 +198,8 @@ static void describe_node(Reader *r, Ast *pattern, Vertex *vertex) {
         (pattern->kind == AST_CALL ? !pattern->left
                                    : pattern->kind == AST_NAME && !find_variable(c, pattern->name));
     if (!type && is_bare && read_predicate(r, pattern, vertex)) return;
-    if (!type && is_bare && !visible_methods(c, pattern->name).count) {
+    if (!type && is_bare && !visible_methods(c, pattern->name).count && !is_aggregate(pattern->name, 1) &&
+        !is_aggregate(pattern->name, 2)) {
         report_missing_type(c, c->body->type, pattern->pos, pattern->name, true);
         type = c->error;
     }
@@ -341,7 +212,7 @@ static void describe_node(Reader *r, Ast *pattern, Vertex *vertex) {
     if (!is_wrapped) require_type(r, vertex, type);
     vertex->value = is_wrapped ? unwrap(r, vertex, type) : NULL;
     if (pattern->kind == AST_CALL)
-        read_arguments(r, pattern, type, is_wrapped ? vertex->value : node_of(r, vertex), reads);
+        read_arguments(r, pattern, type, is_wrapped ? vertex->value : node_of_vertex(r, vertex), reads);
 }
 
 // The vertex of this pattern that a name stands for.
@@ -359,13 +230,19 @@ static void read_label(Reader *r, Ast *node, Vertex *vertex) {
     Local *local = vertex->node->local;
     if (vertex->value || local->name) {
         uint32_t reads = c->reads.count;
-        Tree *itself = node_of(r, vertex);
+        Tree *itself = node_of_vertex(r, vertex);
         give_variable(r, node->name, vertex->value ? vertex->value : itself, node->pos, reads);
         return;
     }
     declare_local(c, node->name, local->type, node->pos);
     c->body->scope->local = local;
     local->name = node->name;
+}
+
+static void note_end(Reader *r, Vertex *vertex) {
+    if (r->contexts || r->brackets) return;
+    r->out = vertex;
+    r->optional_out = NULL;
 }
 
 static void read_node(Reader *r, Ast *node) {
@@ -376,7 +253,7 @@ static void read_node(Reader *r, Ast *node) {
     bool is_known = vertex && !merges;
     if (!vertex) vertex = new_vertex(r);
     if (node->type) vertex->value = unwrap(r, vertex, check_type(c, node->type));
-    if (node->left && !is_known) describe_node(r, node->left, vertex);
+    if (node->left && !is_known) describe_vertex(r, node->left, vertex);
     if (node->name) read_label(r, node, vertex);
     list_each (alias, node->args) {
         if (!vertex_named(r, alias))
@@ -387,25 +264,30 @@ static void read_node(Reader *r, Ast *node) {
     vertex->is_context &= r->contexts > 0;
     extend(r, vertex);
     r->tip.link_is_context = r->contexts > 0;
-    if (r->contexts || r->brackets) return;
-    if (!r->in) r->in = vertex;
-    r->out = vertex;
+    if (!r->in && !r->contexts && !r->brackets) r->in = vertex;
+    note_end(r, vertex);
 }
 
 // Sub-patterns.
 
-// Its first node merges with the one that it starts from, if it has one.
-static Plan *read_part(Reader *r, Ast *query, bool has_start, Match *match) {
+// With `start`, it goes on from a node as that tip would. Without `match`, all of it is context.
+static Reader read_part(Reader *r, Ast *query, const Tip *start, Match *match) {
     Checker *c = r->c;
-    Reader part = {c, arena_copy(arena_of(c), &(Plan){.is_injective = r->plan->is_injective}, sizeof(Plan)),
-                   match, .effects = r->effects};
-    if (has_start) {
+    Plan plan = {.is_injective = r->plan->is_injective, .deletes = match && r->plan->deletes};
+    Reader part = {c, arena_copy(arena_of(c), &plan, sizeof plan),
+                   match ? match : arena_new(arena_of(c), Match), .effects = r->effects};
+    if (start) {
         need_tail(&part);
-        part.tip.merges = true;
+        part.tip = (Tip){part.tip.tail, NULL, NULL, start->merges, start->is_opened, start->link_is_context};
     }
     read_query(&part, query);
     part.plan->end = part.tip.tail;
-    return part.plan;
+    return part;
+}
+
+static void list_replaced(Reader *r, const Plan *plan, uint32_t from) {
+    for (uint32_t i = from; i < plan->vertices.count; i++)
+        if (!plan->vertices.at[i]->is_context) list_add(r->c, &r->match->nodes, plan->vertices.at[i]->node);
 }
 
 static void take_over_locals(Reader *r, Step *step, const Plan *part) {
@@ -420,24 +302,36 @@ static void read_closure(Reader *r, Ast *closure) {
     need_tail(r);
     uint32_t reads = c->reads.count;
     Binding *scope = c->body->scope;
-    Plan *body = read_part(r, closure, true, &(Match){0});
+    Plan *body = read_part(r, closure, &(Tip){.merges = true}, NULL).plan;
     c->body->scope = scope;
     if (body->start == body->end) error_at(c, closure->pos, "what is repeated needs an edge, as in (> A)+");
     Tree *least = convert(c, check_single(c, closure->left, "a count"), PRIMITIVE(c, INT));
     Tree *most =
         closure->right ? convert(c, check_single(c, closure->right, "a count"), PRIMITIVE(c, INT)) : NULL;
-    Plan *stop = closure->then ? read_part(r, closure->then, true, &(Match){0}) : NULL;
-    Step *step = add_step(r, STEP_CLOSURE, r->tip.tail, NULL, least, reads);
+    Plan *stop = closure->then ? read_part(r, closure->then, &(Tip){.merges = true}, NULL).plan : NULL;
+    Step *step = add_plan_step(r, STEP_CLOSURE, r->tip.tail, NULL, least, reads);
     step->body = body;
     step->most = most;
     step->stop = stop;
     r->tip = (Tip){r->tip.tail, closure, step};
-    if (!stop) return;
-    take_over_locals(r, step, stop);
+    bool ends_path = !closure->next && !r->contexts;
+    if (!stop && !ends_path) return;
+    if (stop) take_over_locals(r, step, stop);
     need_tail(r);
-    step->to->node->type = step->to->node->local->type = stop->start->node->type;
+    bool repeats = least->kind == TREE_CONSTANT && least->value.i > 0;
+    Type *type = stop ? stop->start->node->type : repeats ? body->end->node->type : c->node;
+    require_type(r, step->to, type);
     r->tip.merges = true;
-    if (!r->contexts && !r->brackets) r->out = step->to;
+    note_end(r, step->to);
+}
+
+// An option of one node, perhaps with branches, stands in a path as a node does.
+static bool is_like_node(const Ast *option) {
+    const Ast *path = option->body;
+    if (!path || path->kind != AST_PATH || !path->body || path->body->kind != AST_NODE) return false;
+    list_each (element, path->body->next)
+        if (element->kind != AST_BRANCH && element->kind != AST_CODE) return false;
+    return true;
 }
 
 static void read_option(Reader *r, Ast *option) {
@@ -445,18 +339,29 @@ static void read_option(Reader *r, Ast *option) {
     if (r->tip.link) need_tail(r), r->tip.merges = true;
     uint32_t reads = c->reads.count;
     Vertex *from = r->tip.tail;
-    Plan *body = read_part(r, option, from != NULL, &(Match){0});
+    Tip start = r->tip;
+    start.merges |= !is_like_node(option) && !start.is_opened;
+    Reader part = read_part(r, option, from ? &start : NULL, r->contexts ? NULL : r->match);
+    Plan *body = part.plan;
+    if (!r->contexts) list_replaced(r, body, from != NULL);
     body->outer = r->plan;
-    Step *step = add_step(r, STEP_OPTION, from, NULL, NULL, reads);
+    Step *step = add_plan_step(r, STEP_OPTION, from, NULL, NULL, reads);
     step->body = body;
     step->flags = option->flags;
     take_over_locals(r, step, body);
     if (!body->end) return;
     step->to = new_vertex(r);
-    step->to->is_given = true;
+    step->to->is_given = step->to->ends_option = true;
     step->to->node->type = step->to->node->local->type = body->end->node->type;
-    r->tip = (Tip){step->to, .merges = true, .link_is_context = true};
-    if (!r->contexts && !r->brackets && (!r->in || !(option->flags & IS_OPTIONAL))) r->yield = step->to;
+    r->tip = (Tip){step->to, .merges = !is_like_node(option), .link_is_context = r->contexts > 0};
+    if (r->contexts || r->brackets || !part.out) return;
+    if (r->in && option->flags & IS_OPTIONAL) {
+        r->optional_out = part.out->node;
+        return;
+    }
+    r->match->may_lack_ends |= !r->in && option->flags & IS_OPTIONAL;
+    if (!r->in) r->in = part.in;
+    note_end(r, part.out);
 }
 
 static void read_elements(Reader *r, Ast *elements);
@@ -478,13 +383,14 @@ static void read_code(Reader *r, Ast *code) {
     Checker *c = r->c;
     uint32_t reads = c->reads.count;
     Binding *scope = c->body->scope;
-    if (r->tip.tail) node_of(r, r->tip.tail);
+    if (r->tip.tail) node_of_vertex(r, r->tip.tail);
     Tree *statements = check_statements(c, code->kind == AST_CODE ? code->body : NULL);
     if (code->kind == AST_LOCALS) statements = declare_variables(c, code, false);
-    Step *step = add_step(r, STEP_CODE, NULL, NULL, statements, reads);
+    Step *step = add_plan_step(r, STEP_CODE, NULL, NULL, statements, reads);
+    step->is_block = code->kind == AST_CODE;
     for (Binding *binding = c->body->scope; binding != scope; binding = binding->outer) {
         if (!binding->local) continue;
-        own(r, binding->local);
+        plan_owns(r, binding->local);
         list_add(c, &step->gives, binding->local);
     }
 }
@@ -515,7 +421,7 @@ static void read_condition(Reader *r, Ast *condition) {
     uint32_t reads = c->reads.count;
     int effects = c->effects;
     Tree *holds = check_condition(c, condition->left);
-    Step *step = add_step(r, STEP_CONDITION, NULL, NULL, holds, reads);
+    Step *step = add_plan_step(r, STEP_CONDITION, NULL, NULL, holds, reads);
     step->has_effects = c->effects != effects;
     step->follows_effects = c->effects != r->effects;
 }
@@ -554,15 +460,15 @@ Match check_pattern(Checker *c, Ast *query, bool deletes) {
     c->pos = pos;
     match.generator = schedule(c, plan, NULL, NULL);
     c->body->generators = generators + 1;
-    for (uint32_t i = 0; i < plan->vertices.count; i++)
-        if (!plan->vertices.at[i]->is_context) list_add(c, &match.nodes, plan->vertices.at[i]->node);
-    Vertex *yield = reader.yield && !reader.out                       ? reader.yield
-                    : reader.yield && reader.tip.tail == reader.yield ? reader.yield
-                                                                      : reader.out;
+    match.is_one_node = plan->vertices.count == 1 && !match.nodes.count;
+    list_replaced(&reader, plan, 0);
+    Vertex *out = reader.out;
     match.in = reader.in ? reader.in->node : NULL;
-    match.out = reader.out ? reader.out->node : NULL;
-    match.value = !yield ? NULL : yield->value ? yield->value : yield->node;
-    match.is_one_node = plan->vertices.count == 1;
+    match.out = out ? out->node : NULL;
+    match.value = out && out->value ? out->value : match.out;
+    if (out && reader.optional_out)
+        match.out = conditional(c, is_null(c, reader.optional_out), retyped(c, out->node, c->node),
+                                retyped(c, reader.optional_out, c->node));
     return match;
 }
 

@@ -28,6 +28,7 @@ static bool is_ready(const Schedule *s, const Step *step) {
 }
 
 static bool may_coincide(const Plan *plan, const Vertex *a, const Vertex *b) {
+    if (a->variable && (a->variable == b->variable || a->variable == b->node->local)) return true;
     for (uint32_t i = 0; i < a->aliases.count; i++)
         if (a->aliases.at[i] == b) return true;
     // The ends of a closure are one node after no repetition, and those of an edge never are.
@@ -130,6 +131,8 @@ static void follow_option(Schedule *s, const Step *step) {
     Plan *body = step->body;
     if (step->from) list_add(c, &body->start->aliases, step->from);
     Tree *matches = schedule(c, body, step->from ? body->start : NULL, step->from ? step->from->node : NULL);
+    // A condition further on must not change which match is the first, or whether there is any.
+    for (uint32_t i = 0; i < body->locals.count; i++) body->locals.at[i]->search = NULL;
     if (!(step->flags & IS_OPTIONAL)) {
         EMIT(test(c, has_solution(c, matches)));
     } else {
@@ -172,6 +175,7 @@ static int urgency(const Schedule *s, const Step *step) {
     if (step->kind == STEP_OPTION)
         return step->from && !is_bound(step->from) ? 0 : step->flags & IS_OPTIONAL ? 2 : 3;
     if (is_bound(step->from) && is_bound(step->to)) return 5;
+    if ((is_bound(step->from) ? step->to : step->from)->ends_option) return 0;
     bool is_reversible = step->kind == STEP_EDGE || (step->kind == STEP_CLOSURE && !step->stop);
     return is_bound(step->from) || (is_reversible && is_bound(step->to)) ? 4 : 0;
 }
@@ -182,18 +186,28 @@ static Step *next_step(const Schedule *s, int least) {
     for (uint32_t i = 0; i < s->plan->steps.count; i++) {
         Step *step = s->plan->steps.at[i];
         if (step->is_done || (step->kind == STEP_CONDITION && condition_waits)) continue;
-        condition_waits |= step->kind == STEP_CONDITION;
+        condition_waits |= step->kind == STEP_CONDITION || step->is_block;
         if (urgency(s, step) >= least) best = step, least = urgency(s, step) + 1;
     }
     return best;
 }
 
-// The leftmost vertex with a type, unless a step that runs only one way leads to it.
+static bool has_ready_option(const Schedule *s, const Vertex *end) {
+    for (uint32_t i = 0; i < s->plan->steps.count; i++) {
+        const Step *step = s->plan->steps.at[i];
+        if (step->kind == STEP_OPTION && step->to == end) return urgency(s, step);
+    }
+    return false;
+}
+
+// The leftmost vertex with a type, unless a step that runs only one way leads to it. None if an option
+// comes before it, since that may lead there.
 static Vertex *choose_start(const Schedule *s) {
     Vertex *best = NULL;
     int best_score = -1;
     for (uint32_t i = 0; i < s->plan->vertices.count; i++) {
         Vertex *vertex = s->plan->vertices.at[i];
+        if (!is_bound(vertex) && vertex->ends_option && has_ready_option(s, vertex)) return best;
         if (is_bound(vertex) || vertex->is_given) continue;
         int score = 2 + (vertex->node->type != s->c->node);
         for (uint32_t k = 0; k < s->plan->steps.count; k++) {

@@ -13,6 +13,7 @@ typedef struct Vertex {
     Local *variable;               // that it stands for, if it is bound outside
     LIST(struct Vertex *) aliases; // those that it may equal
     bool is_given;                 // by a step, not by a search
+    bool ends_option;              // so nothing else can bind it
     bool is_written;               // a node pattern stands for it, not just the end of an edge
     bool is_context;
 } Vertex;
@@ -38,6 +39,7 @@ typedef struct {
     Locals needs, gives;
     uint32_t flags; // of an option
     bool is_done, has_effects;
+    bool is_block;        // code in braces, which later conditions wait for
     bool follows_effects; // of a condition: it or something before it has effects
     bool never_stays;     // a path that gives neither null nor the node that it starts from
 } Step;

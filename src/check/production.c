@@ -113,6 +113,7 @@ static Tree *check_items(Checker *c, Ast *first);
 
 static Tree *check_item_body(Checker *c, Ast *ast) {
     if (ast->kind == AST_BLOCK) return check_statement(c, ast);
+    if (ast->kind != AST_GROUP && ast->kind != AST_CODE) return check_control(c, ast, check_item_body);
     Ast alone = *ast;
     alone.next = NULL;
     return check_items(c, &alone);
@@ -157,11 +158,9 @@ static Tree *produce_item(Checker *c, Item *item) {
     c->pos = node->pos;
     Tree *added = add_node(c, node, item->bits ? item->bits : integer(c, 0), item->way);
     if (item->carrier) {
-        bool is_back = item->way == AGAINST;
-        Way way = is_back ? AGAINST : ALONG;
-        added = SEQUENCE(
-            c, add_node(c, item->carrier, integer(c, is_back ? EDGE_FROM_CARRIER : EDGE_INTO_CARRIER), way),
-            add_node(c, node, integer(c, is_back ? EDGE_INTO_CARRIER : EDGE_FROM_CARRIER), way));
+        Way way = item->way == EITHER_WAY ? ALONG : item->way;
+        added = SEQUENCE(c, add_node(c, item->carrier, carrier_bits(c, way, AGAINST), way),
+                         add_node(c, node, carrier_bits(c, way, ALONG), way));
     }
     // A label outlives its item; all other registers can be used again, however long the word.
     return item->code ? added : scoped(c, added);
@@ -266,6 +265,11 @@ static bool assigns_anywhere(const Ast *first) {
     return false;
 }
 
+static bool replaces_one_node(const Match *match) {
+    return match->nodes.count == 1 && match->nodes.at[0] == match->in && match->in == match->out &&
+           !match->may_lack_ends && !match->edges.count;
+}
+
 static Tree *check_production(Checker *c, Ast *first, ProductionKind kind, const Match *match) {
     Body outer = *c->body;
     Target abandon = {NULL, new_label(c), NULL, true, outer.targets};
@@ -280,8 +284,8 @@ static Tree *check_production(Checker *c, Ast *first, ProductionKind kind, const
     collect_items(c, first, &items);
     c->pos = pos;
     *c->body = outer;
-    if (match && kind == PRODUCE_REPLACING && match->nodes.count == 1 && match->in && !match->edges.count &&
-        uses == c->producer_uses && has_fixed_form(items))
+    if (match && kind == PRODUCE_REPLACING && replaces_one_node(match) && uses == c->producer_uses &&
+        has_fixed_form(items))
         return stamp(c, items, match->in);
     Tree *none = zero_of(c, c->null);
     Trees start = TREES(
@@ -324,8 +328,10 @@ static Tree *check_rule(Checker *c, Ast *rule) {
     Match match = check_pattern(c, rule->left, rule->op != ARROW_UPDATE);
     Trees tests = TREES(c, match.generator);
     // An earlier match may have used up a node that was bound before it.
-    for (uint32_t i = 0; rule->op != ARROW_UPDATE && !match.is_one_node && i < match.nodes.count; i++)
-        list_add(c, &tests, test(c, condition(c, NO_OPCODE, DO_IF_EXCLUDED, match.nodes.at[i], NULL, 0)));
+    for (uint32_t i = 0; rule->op != ARROW_UPDATE && !match.is_one_node && i < match.nodes.count; i++) {
+        Tree *node = match.nodes.at[i], *is_free = condition(c, NO_OPCODE, DO_IF_EXCLUDED, node, NULL, 0);
+        list_add(c, &tests, test(c, new_tree(c, TREE_OR, is_free->type, is_null(c, node), is_free)));
+    }
     list_add(c, &tests, test(c, condition(c, NO_OPCODE, DO_UNLESS_ACCEPTED, NULL, NULL, 0)));
     c->body->generators = 0;
     Tree *body = rule->op == ARROW_UPDATE
