@@ -11,7 +11,15 @@
 
 #define ARKODE(function) LAZY("libsundials_arkode.so.5", function)
 
-enum { MAX_SOLVER_STEPS = 10000000, KRYLOV_VECTORS = 30, TRY_SMALLER_STEP = 1, GIVE_UP = -1 };
+enum {
+    MAX_SOLVER_STEPS = 10000000,
+    MAX_REJECTIONS = 30,
+    KRYLOV_VECTORS = 30,
+    TRY_SMALLER_STEP = 1,
+    GIVE_UP = -1
+};
+
+static const double ABSURD_RATE = 1e130, ABSURD_VALUE = 1e100, STUCK = 1e-9;
 
 // The fields of Solver in prelude/rates.xl.
 typedef struct {
@@ -36,6 +44,7 @@ typedef struct {
     VEC(double) rates;
     bool is_gathering;
     size_t spoiled; // 1 + the index of a variable whose last rate was not finite
+    double spoiled_at;
     SUNContext context;
     N_Vector values;
     SUNLinearSolver linear_solver;
@@ -129,17 +138,35 @@ static bool has_grown(const System *system) {
     return system->variables.count > (size_t)NV_LENGTH_S(system->values);
 }
 
+// A step that is too long can reach values that have no rate, such as the root of a negative number. The
+// explicit method cannot be asked for a shorter one, so it is given rates that fail its test of the error.
+static int reject_step(const System *system, N_Vector rates) {
+    if (system->linear_solver) return TRY_SMALLER_STEP;
+    for (sunindextype i = 0; i < NV_LENGTH_S(rates); i++) NV_Ith_S(rates, i) = ABSURD_RATE;
+    return 0;
+}
+
 static int derivatives(double time, N_Vector values, N_Vector rates, void *context) {
-    (void)time;
     System *system = context;
     Vm *vm = system->vm;
     if (!vm->fault.kind && vm->heap.attention & WANTS_CANCEL)
         vm_raise(vm, FAULT_CANCELLED, "the run was stopped");
     if (vm->fault.kind) return GIVE_UP;
+    if (system->spoiled && !(fabs(NV_Ith_S(values, 0)) < ABSURD_VALUE)) return reject_step(system, rates);
     write_values(system, values);
     if (!gather_rates(system) || has_grown(system)) return GIVE_UP;
     memcpy(NV_DATA_S(rates), system->rates.at, system->rates.count * sizeof(double));
-    return system->spoiled ? GIVE_UP : 0;
+    if (!system->spoiled) return 0;
+    bool is_stuck = fabs(time - system->spoiled_at) < STUCK * time;
+    system->spoiled_at = time;
+    return is_stuck ? GIVE_UP : reject_step(system, rates);
+}
+
+// Values that grow without bound make even those rates pass.
+static int confirm_step(double time, N_Vector values, void *context) {
+    (void)time, (void)values;
+    const System *system = context;
+    return system->spoiled && !system->linear_solver ? GIVE_UP : 0;
 }
 
 static int read_monitors(double time, N_Vector values, double *readings, void *context) {
@@ -178,6 +205,8 @@ static bool open_solver(System *system, const Solver *solver) {
              ARKODE(ARKStepSetMinStep)(stepper, solver->least_step) ||
              ARKODE(ARKStepSetMaxStep)(stepper, isinf(solver->greatest_step) ? 0 : solver->greatest_step) ||
              ARKODE(ARKStepSetMaxNumSteps)(stepper, MAX_SOLVER_STEPS) ||
+             ARKODE(ARKStepSetMaxErrTestFails)(stepper, MAX_REJECTIONS) ||
+             ARKODE(ARKStepSetPostprocessStepFn)(stepper, confirm_step) ||
              ARKODE(ARKStepRootInit)(stepper, system->monitors, read_monitors));
 }
 
@@ -216,7 +245,7 @@ static int evolve(System *system, const Solver *solver, double duration, double 
     *time = 0;
     close_solver(system);
     if (!open_solver(system, solver)) fail("out of memory");
-    // Without an end the solver takes the size of its first step from this one.
+    // The solver needs a finite end.
     double end =
         isinf(duration) ? MAX_SOLVER_STEPS * fmin(solver->greatest_step, MAX_SOLVER_STEPS) : duration;
     ARKODE(ARKStepSetStopTime)(system->stepper, end);
