@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "base/csv.h"
-#include "formats/chart.h"
 
 enum { CHART_KIND_MASK = 31, CHART_X_LOG = 32, CHART_Y_LOG = 64 };
 
@@ -156,7 +155,8 @@ static ChartSeries series_of(Plot *plot, size_t index, size_t length, bool has_p
     return (ChartSeries){key_of(plot, is_row, index), count, y, x};
 }
 
-void dataset_svg(const Vm *vm, const Dataset *dataset, Text *svg) {
+void dataset_chart(const Vm *vm, const Dataset *dataset, void (*write)(const Chart *chart, Text *out),
+                   Text *out) {
     Plot plot = {vm, dataset};
     int type = dataset->chart < 0 ? CHART_XY : dataset->chart;
     Chart chart = {type & CHART_KIND_MASK, .x_log = type & CHART_X_LOG, .y_log = type & CHART_Y_LOG};
@@ -178,7 +178,11 @@ void dataset_svg(const Vm *vm, const Dataset *dataset, Text *svg) {
         chart.categories = categories;
         chart.category_count = length;
     }
-    chart_svg(&chart, svg);
+    write(&chart, out);
     arena_free(&plot.arena);
     vec_free(&plot.word);
+}
+
+void dataset_svg(const Vm *vm, const Dataset *dataset, Text *svg) {
+    dataset_chart(vm, dataset, chart_svg, svg);
 }
