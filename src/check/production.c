@@ -113,7 +113,8 @@ static Tree *check_items(Checker *c, Ast *first);
 
 static Tree *check_item_body(Checker *c, Ast *ast) {
     if (ast->kind == AST_BLOCK) return check_statement(c, ast);
-    if (ast->kind != AST_GROUP && ast->kind != AST_CODE) return check_control(c, ast, check_item_body);
+    Tree *control = check_control(c, ast, check_item_body);
+    if (control) return control;
     Ast alone = *ast;
     alone.next = NULL;
     return check_items(c, &alone);
