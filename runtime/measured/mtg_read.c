@@ -30,7 +30,8 @@ typedef struct {
     Register symbols, aliases;
     VEC(EntityClass) classes;
     VEC(uint32_t) columns; // the feature of each, or 0
-    VEC(uint32_t) latest;  // the last entity of each column, as far as the last row's
+    VEC(uint32_t) latest;  // the last entity of each column
+    VEC(uint32_t) stems;   // what stood in the column before a `^+` to a coarser scale, or 0
     size_t topology_columns;
     uint32_t current, observation;
     VEC(uint32_t) described; // the entities that the row's values belong to
@@ -289,6 +290,10 @@ static bool find_start(Reader *reader, const Cell *cell, const char **code) {
             continues ? "^ goes on from an earlier entity in the same column, and there is none"
                       : "this goes on from an entity in the column to its left, and there is none");
     reader->current = needed ? reader->latest.at[needed - 1] : 0;
+    // As OpenAlea reads it, axes written as `^+B2`, with their components beside them, share one stem.
+    if (continues && **code == '+' && reader->stems.at[column] &&
+        reader->survey->entities.at[reader->current].end)
+        reader->current = reader->stems.at[column];
     return true;
 }
 
@@ -296,9 +301,14 @@ static bool read_code(Reader *reader, const Cell *cell) {
     const char *code = cell->text;
     size_t column = cell - reader->cells.at;
     if (!find_start(reader, cell, &code)) return false;
+    uint32_t start = reader->current;
     for (code += strspn(code, " "); *code;)
         if (!read_step(reader, cell, &code)) return false;
-    while (reader->latest.count <= column) vec_push(&reader->latest, reader->current);
+    while (reader->latest.count <= column)
+        vec_push(&reader->latest, reader->current), vec_push(&reader->stems, 0);
+    const Entity *entities = reader->survey->entities.at;
+    bool climbs = !strncmp(cell->text, "^+", 2) && entities[reader->current].scale < entities[start].scale;
+    reader->stems.at[column] = climbs ? start : 0;
     reader->latest.at[column] = reader->current;
     return true;
 }
@@ -382,6 +392,7 @@ bool read_mtg(Survey *survey, const char *text) {
     vec_free(&reader.classes);
     vec_free(&reader.columns);
     vec_free(&reader.latest);
+    vec_free(&reader.stems);
     vec_free(&reader.described);
     return !survey->error.count;
 }

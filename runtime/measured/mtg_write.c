@@ -80,8 +80,8 @@ static uint32_t heir_of(const Writer *writer, const Row *row) {
     uint32_t best = row->child;
     for (uint32_t child = row->child; child; child = writer->rows[child].sibling) {
         const Row *candidate = &writer->rows[child], *holder = &writer->rows[best];
-        if (row->column < EASY_COLUMNS ? rank_of(candidate) >= rank_of(holder)
-                                       : candidate->weight >= holder->weight)
+        if (row->column < EASY_COLUMNS || row->entry ? rank_of(candidate) >= rank_of(holder)
+                                                     : candidate->weight >= holder->weight)
             best = child;
     }
     return best;
