@@ -127,7 +127,7 @@ def test_mtg_ranges_observations_and_aliases(read):
 
 
 def test_mtg_fills_in_places_and_diameters(read):
-    found = read("t.mtg", mtg("/P1/U1|||1|1|1\n^/E1<E2\n|+F1||||||3\n^<E3|||7|1|10||0.5\n",
+    found = read("t.mtg", mtg("/P1/U1|||1|1|1\n^/E1<E2\n|+F1|||||3\n^<E3|||7|1|10||0.5\n",
                               "XX:REAL YY:REAL ZZ:REAL Length:REAL TopDia:REAL"))
     assert [found[f"E{i}"]["tip"] for i in (1, 2, 3)] == [[3, 1, 4], [5, 1, 7], [7, 1, 10]]
     assert found["E1"]["base"] == [1, 1, 1] and found["E1"]["size"] == [0.5, 6] and found["F1"]["base"] == [5, 1, 7]

@@ -82,7 +82,7 @@ def test_a_bad_grid_names_line_and_cause(refusal, tmp_path, old, new, message):
     ("new Terrain(1, 1, 1).scatter(0)", "spacing must be above 0"),
     ("new Terrain(1, 1, 1).scatter(1e-6)", "the limit is 5000000"),
     ('new Terrain("none.asc")', "none.asc"),
-    ('new Terrain("Model.rgg", 1, 1)', "IOException: Model.rgg: "),
+    ('new Terrain("Model.rgg", 1, 1)', "Model.rgg: this is not a PNG"),
     ('new Terrain("../outside.asc")', "may not read"),
 ])
 def test_bad_arguments_are_refused(refusal, expression, message):
