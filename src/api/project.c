@@ -71,7 +71,8 @@ static void protect(Opening *opening, const char *path) {
         vec_push(&opening->model->files, shown);
 }
 
-static void add_source(Opening *opening, const Element *item, const char *path) {
+// `name` is the file's last name as the registry spells it, which names its class.
+static void add_source(Opening *opening, const Element *item, const char *path, const char *name) {
     Text *bytes = &opening->bytes;
     if (!read_bytes(opening, item, path, MAX_SOURCE_SIZE, bytes)) return;
     protect(opening, path);
@@ -83,7 +84,9 @@ static void add_source(Opening *opening, const Element *item, const char *path) 
                        "the manifest does not fit %s: %s, so it is read as UTF-8 or windows-1252", path,
                        opening->error.at);
     opening->error.count = 0;
-    model_add_source(opening->model, shown_path(opening, path), bytes->at, bytes->count,
+    const char *spelt =
+        arena_format(&opening->arena, "%.*s%s", (int)(strlen(path) - strlen(name)), path, name);
+    model_add_source(opening->model, shown_path(opening, spelt), bytes->at, bytes->count,
                      is_decoded ? "UTF-8" : NULL);
 }
 
@@ -148,7 +151,9 @@ static void add_file(Opening *opening, const Element *item, ProjectItem *file) {
         report_error(&model->sources, pos_of(opening, item),
                      "the project's source file %s is missing, or lies outside its folder", file->path);
     if (path && is_source(item)) {
-        add_source(opening, item, path);
+        size_t length = strlen(basename(path)), listed = strlen(file->path);
+        const char *name = file->path + (listed > length ? listed - length : 0);
+        add_source(opening, item, path, strcasecmp(name, basename(path)) ? basename(path) : name);
     } else if (path && read_bytes(opening, item, path, MAX_FILE_SIZE, &opening->bytes) &&
                (!is_picture || is_image(&opening->bytes))) {
         file->size = opening->bytes.count;
@@ -184,8 +189,9 @@ static void report_lost_images(Opening *opening) {
     int more = opening->lost_images - 1;
     if (first)
         report_warning(&opening->model->sources, pos_of(opening, first),
-                       "%s is missing, or is no PNG, JPEG, GIF or BMP image%s; gray takes the place",
-                       path_of(first), more ? arena_format(&opening->arena, ", as are %d more", more) : "");
+                       "%s%s cannot be found as PNG, JPEG, GIF or BMP: shaders get gray instead",
+                       path_of(first),
+                       more ? arena_format(&opening->arena, " and %d more images", more) : "");
 }
 
 static void read_graph(Opening *opening) {
@@ -257,7 +263,7 @@ static void read_listed(Opening *opening) {
     } else if (is_source_name(best)) {
         read_manifest(opening);
         vec_each (path, &opening->listed)
-            if (is_source_name(*path)) add_source(opening, NULL, *path);
+            if (is_source_name(*path)) add_source(opening, NULL, *path, basename(*path));
     } else if (rival) {
         report_error(sources, 0, "%s holds several projects, such as %s and %s: %s one of them",
                      opening->model->path, best, rival,

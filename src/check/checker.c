@@ -55,11 +55,14 @@ static Type *special_type(Checker *c, const char *name, Kind kind) {
     return type;
 }
 
+static void select_method(Checker *c, Method *method);
+
 static void reach_hooks(Checker *c, Type *type) {
     for (uint32_t i = 0; type->class.is_builtin && i < type->methods.count; i++) {
         Method *method = type->methods.at[i];
         if (method->selector || !find_note(method->declaration, "Hook")) continue;
-        reach_virtually(c, method);
+        // Making an object does not call its hooks, so what they read need not be initialized before.
+        select_method(c, method);
         vec_push(&c->program->hooks, (Hook){method->name, method->selector - 1});
     }
 }
@@ -135,7 +138,6 @@ void reach(Checker *c, Method *method) {
 
 void reach_static(Checker *c, Field *field) {
     if (field->initializer) reach(c, field->initializer);
-    if (c->body && c->body->type == field->owner && !field->owner->class.is_builtin) return;
     // A static block may fill any field of its class.
     for (uint32_t i = 0; i < field->owner->initializers.count; i++)
         if (!field->owner->initializers.at[i]->field) reach(c, field->owner->initializers.at[i]);
@@ -148,13 +150,17 @@ static void reach_override(Checker *c, Type *type, Method *method) {
     if (override != method) list_add(c, &method->uses, override);
 }
 
-void reach_virtually(Checker *c, Method *method) {
-    use(c, method);
+static void select_method(Checker *c, Method *method) {
     if (method->selector) return;
     resolve_signature(c, method);
     list_add(c, &c->selectors, method);
     method->selector = c->selectors.count;
     for (uint32_t i = 0; i < c->instantiated.count; i++) reach_override(c, c->instantiated.at[i], method);
+}
+
+void reach_virtually(Checker *c, Method *method) {
+    use(c, method);
+    select_method(c, method);
 }
 
 void note_instantiated(Checker *c, Type *type) {
@@ -210,6 +216,17 @@ typedef struct {
     uint32_t next_use;
 } Visit;
 
+// A static block must not overtake an initializer above it that is waiting for its own turn.
+static bool is_too_early(const Method *block, const Visit *path, size_t depth) {
+    for (size_t i = 0; block->role == ROLE_STATIC_INITIALIZER && !block->field && i < depth; i++) {
+        const Method *waiting = path[i].method;
+        if (waiting->role == ROLE_STATIC_INITIALIZER && waiting->owner == block->owner &&
+            waiting->declaration->pos < block->declaration->pos)
+            return true;
+    }
+    return false;
+}
+
 // An initializer runs after those whose fields it may read, and otherwise in textual order.
 static void order_initializers(Checker *c, Method *root) {
     VEC(Visit) path = {0};
@@ -223,7 +240,7 @@ static void order_initializers(Checker *c, Method *root) {
             // An instance comes after its statics, whatever the methods that they call might use.
             bool waits = used->role == ROLE_INSTANCE_INITIALIZER && root->role != ROLE_INSTANCE_INITIALIZER &&
                          path.count > 1;
-            if (used->is_ordered || waits) continue;
+            if (used->is_ordered || waits || is_too_early(used, path.at, path.count)) continue;
             used->is_ordered = true;
             vec_push(&path, (Visit){used});
             continue;
