@@ -12,6 +12,8 @@ static Tree *validate_target(Checker *c, const Ast *ast, Tree *target) {
         return error_at(c, ast->pos, "only a variable, a field or an element of an array can be assigned to");
     c->effects++;
     const Field *field = target->kind == TREE_FIELD ? target->field : NULL;
+    if (field && field->flags & MOD_STATIC && c->body->method->name[0] == '<')
+        c->body->type->fills_statics = true;
     if (field && field->captured)
         return error_at(c, ast->pos, "%s belongs to the method around, so it cannot change here",
                         field->captured->name);

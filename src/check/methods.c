@@ -127,6 +127,18 @@ static Tree *expression_body(Checker *c, Ast *expression) {
     return each(c, sequence(c, steps), call_builtin(c, "RGG", "$result", TREES(c, text, number, node)));
 }
 
+static Tree *instance_body(Checker *c, Method *method) {
+    // INSTANCE is set first, so that what the field initializers call can use it.
+    Tree *instance = field_tree(c, NULL, method->field);
+    Tree *made = assign(c, instance, allocation(c, DO_NEW_NODE, method->owner, NULL));
+    Tree *constructed = call_method(c, instance, "<init>", NO_ARGUMENTS);
+    if (constructed->kind == TREE_CALL) check_method(c, constructed->method);
+    // GroIMP makes each file twice. Models whose { } blocks fill static fields have come to rely on that,
+    // with a block that reads what a later one sets.
+    Tree *once = scoped(c, SEQUENCE(c, made, constructed));
+    return SEQUENCE(c, once, method->owner->fills_statics ? once : NULL);
+}
+
 static Tree *body_of(Checker *c, Method *method) {
     Ast *declaration = method->declaration;
     switch (method->role) {
@@ -140,12 +152,7 @@ static Tree *body_of(Checker *c, Method *method) {
     case ROLE_FIELD_INITIALIZERS: return initialize_fields(c);
     case ROLE_STATIC_INITIALIZER:
         return method->field ? initialize_field(c, method->field) : check_statement(c, declaration->body);
-    case ROLE_INSTANCE_INITIALIZER: {
-        // INSTANCE is set first, so that what the field initializers call can use it.
-        Tree *instance = field_tree(c, NULL, method->field);
-        Tree *made = assign(c, instance, allocation(c, DO_NEW_NODE, method->owner, NULL));
-        return SEQUENCE(c, made, call_method(c, instance, "<init>", NO_ARGUMENTS));
-    }
+    case ROLE_INSTANCE_INITIALIZER: return instance_body(c, method);
     case ROLE_INSTANTIATION: return check_instantiation(c, declaration->then);
     default: return expression_body(c, declaration);
     }

@@ -100,6 +100,7 @@ struct Type {
     Field *outer_instance;
     Field *instance; // INSTANCE, of a file
     bool is_file, is_local, has_outer, is_instantiated;
+    bool fills_statics; // its constructor or one of its { } blocks assigns to a static field
     bool is_open;       // a local class that may yet capture more variables
     bool is_incomplete; // a superclass is unknown, so missing members are no news
 };
