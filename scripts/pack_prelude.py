@@ -30,7 +30,8 @@ def cut(path: Path) -> Iterator[Piece]:
         elif head := HEAD.match(line):
             if piece:
                 yield piece
-            piece = Piece(head[1], package, path, number - notes.count("\n"), notes + line, "@Implicit" in notes)
+            first_line = number - notes.count("\n")
+            piece = Piece(head[1], package, path, first_line, notes + line, "@Implicit" in notes)
             notes = ""
         elif piece:
             # Comments and indentation would only slow every start down.
@@ -39,16 +40,26 @@ def cut(path: Path) -> Iterator[Piece]:
         yield piece
 
 
+def member_names(text: str) -> str:
+    """The words of a class's declarations, between blanks: its members' names, and a few more."""
+    body, removed = re.sub(r'"(?:\\.|[^"\\])*"|\'(?:\\.|[^\'\\])*\'|//.*', "", text).partition("{")[2], 1
+    while removed:
+        body, removed = re.subn(r"\{[^{}]*\}|\([^()]*\)", ";", body)
+    return " " + " ".join(sorted(set(re.findall(r"(operator|[\w$]+(?= *[;=,]))", body)))) + " "
+
+
 def literal(text: str) -> str:
-    return '"' + "".join(chr(b) if 32 <= b < 127 and b not in b'"\\?' else f"\\{b:03o}" for b in text.encode()) + '"'
+    plain = set(range(32, 127)) - set(b'"\\?')
+    return '"' + "".join(chr(byte) if byte in plain else f"\\{byte:03o}" for byte in text.encode()) + '"'
 
 
 def main(paths: list[Path]) -> None:
     print('#include "library/native.h"\n\nconst PreludeClass prelude_classes[] = {')
     pieces = [piece for path in paths if path.suffix == ".xl" for piece in cut(path)]
     for piece in sorted(pieces, key=lambda piece: piece.name):
-        print(f'{{"{piece.name}", "{piece.package}", "{piece.path.name}", {piece.line}, {literal(piece.text)}, '
-              f"{len(piece.text.encode())}, {int(piece.is_implicit)}}},")
+        names = literal(member_names(piece.text)) if piece.is_implicit else "0"
+        print(f'{{"{piece.name}", "{piece.package}", "{piece.path.name}", {piece.line},',
+              f"{literal(piece.text)}, {len(piece.text.encode())}, {names}}},")
     print(f"}};\nconst size_t prelude_class_count = {len(pieces)};")
     tables = [name for path in paths if path.suffix == ".c"
               for name in re.findall(r"^const Native (\w+_natives)\[\]", path.read_text(), re.MULTILINE)]

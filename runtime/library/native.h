@@ -16,7 +16,7 @@ typedef struct {
     int line;
     const char *text;
     size_t length;
-    bool is_implicit; // its static members are visible in every model
+    const char *implicit_names; // between blanks, if its static members are visible in every model
 } PreludeClass;
 
 // Sorted by name.

@@ -241,27 +241,14 @@ Type *resolve_type(Checker *c, Type *from, Binding *scope, Ast *ast) {
 
 Type *check_type(Checker *c, Ast *type) { return resolve_type(c, c->body->type, c->body->scope, type); }
 
-static bool is_word_byte(char byte) {
-    return byte == '_' || byte == '$' || (byte >= '0' && byte <= '9') ||
-           ((byte | 32) >= 'a' && (byte | 32) <= 'z');
-}
-
-static bool mentions(const PreludeClass *entry, const char *name) {
-    size_t length = strlen(name);
-    for (const char *at = entry->text; (at = strstr(at + 1, name));)
-        if (at[-1] != '.' && !is_word_byte(at[-1]) && !is_word_byte(at[length])) return true;
-    return false;
-}
-
 Types implicit_classes(Checker *c, Name name) {
     Member *known = add_member(c, &c->implicit, name);
     if (known->index++) return known->declarers;
     // Without a name, all of them. Operators are spelt with or without a blank.
-    const char *word = !name ? NULL : !strncmp(name, "operator", 8) ? "operator" : name;
+    Name word = name_format(c, name ? " %s " : "%s", !name ? " " : !strncmp(name, "operator", 8) ? "operator" : name);
     for (size_t i = 0; i < prelude_class_count; i++)
-        if (prelude_classes[i].is_implicit && (!word || mentions(&prelude_classes[i], word)))
-            list_add(c, &known->declarers, load_builtin(c, i));
-    return known->declarers;
+        if (prelude_classes[i].implicit_names && strstr(prelude_classes[i].implicit_names, word)) list_add(c, &known->declarers, load_builtin(c, i));
+return known->declarers;
 }
 
 Types static_sources(Checker *c, Unit *unit, Name name) {
