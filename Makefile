@@ -30,7 +30,7 @@ LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o) $(GENERATED:.c=.o)
 CLI_OBJECTS := $(CLI_SOURCES:%.c=$(BUILD)/%.o)
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 
-.PHONY: all clean packages test run-tests test-sanitized lint
+.PHONY: all clean packages demo test run-tests test-native test-sanitized lint
 all: $(if $(CLI_SOURCES),$(BUILD)/xylem) $(BUILD)/libxylem.a
 
 $(BUILD)/%.o: %.c | $(GENERATED_HEADERS)
@@ -53,12 +53,21 @@ $(BUILD)/tests/unit/%: $(BUILD)/tests/unit/%.o $(BUILD)/libxylem.a
 packages:
 	@scripts/install-packages $(PACKAGES)
 
+demo: packages
+	@$(MAKE) -s -j$(JOBS) all
+	$(BUILD)/xylem run models/spruce.rgg --steps 13 -o $(BUILD)/spruce.glb -o $(BUILD)/spruce.png
+	@echo "The spruce is in $(BUILD)/spruce.png and $(BUILD)/spruce.glb."
+
 test:
 	@scripts/install-packages $(PACKAGES) $(TEST_PACKAGES)
 	@$(MAKE) -j$(JOBS) run-tests
 
 run-tests: all $(UNIT_TESTS) $(TEST_NEEDS)
 	XYLEM_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -q -n $(JOBS) tests $(PYTEST_FLAGS)
+
+# Every model is compiled to machine code before it runs.
+test-native:
+	@XYLEM_NATIVE=always $(MAKE) test
 
 test-sanitized:
 	@$(MAKE) test BUILD=build/sanitized CFLAGS='-O1 -g' \

@@ -184,3 +184,14 @@ def test_other_random_streams_follow_the_seed(desk):
         body = "println(Math.random()); println(new Random().nextDouble());"
         return desk.run(body, "--seed", seed).stdout.split()
     assert draw("1") == draw("1") and len({*draw("1"), *draw("2")}) == 4
+
+
+def test_hidden_files_in_the_working_folder_need_permission(desk):
+    (desk.work / ".cache").mkdir()
+    (desk.work / ".key").write_text("secret\n")
+    plant = 'new FileWriter(".cache/code.so").close();'
+    assert "is hidden" in desk.run(plant, status=1).stderr
+    assert "secret" not in desk.run(read(".key"), status=1).stdout
+    assert not (desk.work / ".cache/code.so").exists()
+    desk.run(plant, "--allow", desk.work / ".cache")
+    assert (desk.work / ".cache/code.so").exists()

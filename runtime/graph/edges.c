@@ -9,7 +9,7 @@ enum { FROM, TO };
 enum { START, CHILDREN, LEAVING, PARENT, ENTERING, DONE };
 
 static SideLists *lists_of(const Graph *graph, Ref node) {
-    return &graph->side_lists.at[map_get(&graph->side_index, node)];
+    return &graph->side_lists.at[*side_number(graph, node)];
 }
 
 static uint32_t first_record(const Graph *graph, Ref node, int end) {
@@ -37,7 +37,10 @@ static SideLists *open_lists(Graph *graph, Ref node) {
         do vec_push(&graph->side_lists, (SideLists){0});
         while (!(index = (uint32_t)graph->side_lists.count - 1));
     }
-    map_put(&graph->side_index, node, index);
+    while (graph->side_pages.count <= node >> PAGE_BITS) vec_push(&graph->side_pages, NULL);
+    uint32_t **page = &graph->side_pages.at[node >> PAGE_BITS];
+    if (!*page) *page = allocate(PAGE_BYTES / sizeof(Links) + 1, sizeof(uint32_t));
+    *side_number(graph, node) = index;
     links_of(graph, node)->up |= LINK_SIDE;
     graph->side_lists.at[index] = (SideLists){0};
     return &graph->side_lists.at[index];
@@ -62,8 +65,7 @@ static void detach_end(Graph *graph, uint32_t record, int end) {
     *(next ? &edges[next].previous[end] : &lists->last[end]) = previous;
     if (lists->first[FROM] || lists->first[TO]) return;
     lists->first[FROM] = graph->free_side_list;
-    graph->free_side_list = map_get(&graph->side_index, node);
-    map_remove(&graph->side_index, node);
+    graph->free_side_list = *side_number(graph, node);
     links_of(graph, node)->up &= ~(uint32_t)LINK_SIDE;
 }
 

@@ -29,7 +29,8 @@ void graph_free(Graph *graph) {
     vec_free(&graph->side_lists);
     vec_free(&graph->side_edges);
     map_free(&graph->siblings);
-    map_free(&graph->side_index);
+    vec_each (page, &graph->side_pages) free(*page);
+    vec_free(&graph->side_pages);
 }
 
 // Hints are checked before use, so keeping them up is a matter of speed alone.

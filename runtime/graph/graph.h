@@ -91,7 +91,7 @@ typedef struct {
     bool has_floaters;     // some node is held only by side edges or fields
     // Hints for long sibling lists: a child's previous sibling, and at parent + 1 the last child.
     Map siblings;
-    Map side_index; // node to its SideLists
+    VEC(uint32_t *) side_pages; // for each page of the heap that needs it, the SideLists of its nodes
     VEC(SideLists) side_lists;
     VEC(SideEdge) side_edges;
     uint32_t free_side_list, free_side_edge;
@@ -115,6 +115,11 @@ static inline const Class *node_class(const Graph *graph, Ref node) {
 // The kind of the edge from the node's parent.
 static inline int32_t node_edge(const Graph *graph, Ref node) {
     return links_of(graph, node)->up & LINK_BRANCH ? EDGE_BRANCH : EDGE_SUCCESSOR;
+}
+
+// Where the number of a node's SideLists is kept, if it has side edges. Nodes are at least their links apart.
+static inline uint32_t *side_number(const Graph *graph, Ref node) {
+    return &graph->side_pages.at[node >> PAGE_BITS][node % PAGE_BYTES / sizeof(Links)];
 }
 
 static inline void node_set_state(Graph *graph, Ref node, NodeState state) {

@@ -60,13 +60,24 @@ static bool lies_in(const char *real, const char *folder) {
     return is_inside;
 }
 
+// In a home folder, hidden files hold keys, and code that shells and Xylem itself will run.
+static bool is_hidden(const char *real, const char *folder) {
+    Text root = {0};
+    bool hides = locate(&root, folder, "") && is_below(real, root.at) && strstr(real + root.count, "/.");
+    vec_free(&root);
+    return hides;
+}
+
 static bool is_permitted(const FilePolicy *policy, const char *real, Access access) {
-    if (lies_in(real, policy->working_folder)) return true;
+    if (lies_in(real, policy->working_folder) && !is_hidden(real, policy->working_folder)) return true;
     vec_each (folder, &policy->allowed)
         if (lies_in(real, *folder)) return true;
     vec_each (map, &policy->maps)
         if (lies_in(real, map->to)) return true;
-    return access == ACCESS_READ && (lies_in(real, ".") || lies_in(real, policy->model_folder));
+    const char *readable[] = {".", policy->model_folder};
+    for (size_t i = 0; access == ACCESS_READ && i < COUNT_OF(readable); i++)
+        if (lies_in(real, readable[i]) && !is_hidden(real, readable[i])) return true;
+    return false;
 }
 
 // Also true for another name of a source, and for a folder that holds one.
@@ -137,8 +148,9 @@ static bool refuse_outside(Text *error, const char *path, const char *real, Acce
     bool reads = access == ACCESS_READ;
     refuse(error, "the model may not %s \"%s\": it ", reads ? "read" : "write", path);
     if (strcmp(path, real) != 0) refuse(error, "leads to %s, which ", real);
-    return refuse(error, "lies outside %sthe working folder. If you trust the model, add --allow %.*s",
-                  reads ? "the model's folder and " : "", folder_length, real);
+    return refuse(error, "%slies outside %sthe working folder. If you trust the model, add --allow %.*s",
+                  strstr(real, "/.") ? "is hidden or " : "", reads ? "the model's folder and " : "",
+                  folder_length, real);
 }
 
 static bool judge(const FilePolicy *policy, const char *path, Access access, Text *real, Text *error) {

@@ -40,7 +40,9 @@ static void connect(Vm *vm, Value *frame) {
 }
 
 static void disconnect(Vm *vm, Value *frame) {
-    if (is_given(vm, frame[1].r)) graph_disconnect(&vm->graph, frame[0].r, frame[1].r, frame[2].i);
+    if (!is_given(vm, frame[1].r)) return;
+    graph_disconnect(&vm->graph, frame[0].r, frame[1].r, frame[2].i);
+    if (node_is_live(&vm->graph, frame[1].r)) vec_push(&vm->graph.orphans, frame[1].r);
 }
 
 static void remove_all(Vm *vm, Value *frame) {

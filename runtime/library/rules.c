@@ -27,8 +27,6 @@ WITHOUT_ARGUMENTS(finish, producer_finish(vm))
 WITHOUT_ARGUMENTS(end, producer_end(vm))
 WITHOUT_ARGUMENTS(stop, vm->is_stopped = true)
 WITHOUT_ARGUMENTS(remove_interpretive_nodes, vm->rewriter.removes_interpreted = true)
-WITHOUT_ARGUMENTS(missing_return,
-                  vm_raise(vm, FAULT_FATAL, "the method has come to its end without a `return`"))
 
 // After a fault, a stand-in takes the writes.
 static Production *production(Vm *vm, Production *stand_in) {
@@ -137,7 +135,7 @@ const Native rule_natives[] = {
     {"RGG.$override", override},
     {"RGG.$result", result},
     {"$Faults.$throw", throw_object},
-    {"$Faults.missingReturn", missing_return},
+
     {"$Faults.drop", drop_fault},
     {"$Faults.kind", fault_kind},
     {"$Faults.thrown", fault_object},

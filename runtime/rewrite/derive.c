@@ -148,7 +148,9 @@ bool derive(Vm *vm) {
 
     graph_tidy(graph);
     graph_commit(graph);
-    graph_drop_unreachable(graph);
+    if (rewriter->changes.count || rewriter->replacements.count || graph->orphans.count ||
+        vm->program->has_node_fields)
+        graph_drop_unreachable(graph);
     graph_tidy(graph);
     graph->version++;
     rewriter->replacements.count = rewriter->changes.count = rewriter->assignments.count = 0;

@@ -32,9 +32,12 @@ Ref rewrite_renew_slowly(Vm *vm, Ref old, uint32_t id) {
     return node;
 }
 
+static inline void hold_node(Vm *vm, Ref node) {
+    if (vm->graph.extents[page_of(&vm->heap, node)->class_id].has_drafts) node_hold(&vm->graph, node);
+}
+
 static void hold_if_drafted(Vm *vm, uint32_t word) {
-    if (heap_is_slot(&vm->heap, word) && vm->graph.extents[page_of(&vm->heap, word)->class_id].has_drafts)
-        node_hold(&vm->graph, word);
+    if (heap_is_slot(&vm->heap, word)) hold_node(vm, word);
 }
 
 // Searches and generators that are under way keep their nodes in scratch arrays.
@@ -49,7 +52,7 @@ static void hold_known_nodes(Vm *vm) {
     for (const Value *slot = vm->stack; slot < vm->top; slot++) hold_from_register(vm, slot->r);
     for (uint32_t i = 0; i < vm->static_count; i++) hold_if_drafted(vm, vm->statics[i].r);
     vec_each (ref, &vm->pinned) hold_if_drafted(vm, *ref);
-    vec_each (change, &vm->rewriter.changes) hold_if_drafted(vm, change->a), hold_if_drafted(vm, change->b);
+    vec_each (change, &vm->rewriter.changes) hold_node(vm, change->a), hold_node(vm, change->b);
     vec_each (piece, &vm->rewriter.interpreted) hold_if_drafted(vm, piece->a), hold_if_drafted(vm, piece->b);
 }
 

@@ -22,5 +22,5 @@ static inline const SideEdge *side_edge_at(const Graph *graph, uint32_t record) 
 
 static inline const SideEdge *first_side_edge(const Graph *graph, Ref node) {
     if (!node_has_side(graph, node)) return NULL;
-    return side_edge_at(graph, graph->side_lists.at[map_get(&graph->side_index, node)].first[0]);
+    return side_edge_at(graph, graph->side_lists.at[*side_number(graph, node)].first[0]);
 }

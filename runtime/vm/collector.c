@@ -113,14 +113,9 @@ static void release_weak_data(Vm *vm) {
         map_put(&vm->attachment_index, attachment->owner, (uint32_t)kept);
     }
     vm->attachments.count = kept;
-    if (!vm->graph.side_index.count) return;
-    VEC(Ref) lost = {0};
-    for (uint32_t i = 0; i < vm->graph.side_index.capacity; i++) {
-        Ref node = vm->graph.side_index.entries[i].key;
-        if (node && !survives(vm, node)) vec_push(&lost, node);
-    }
-    vec_each (node, &lost) graph_isolate(&vm->graph, *node);
-    vec_free(&lost);
+    // A node that is lost has only lost neighbours.
+    vec_each (edge, &vm->graph.side_edges)
+        if (edge->bits && !survives(vm, edge->ends[0])) graph_isolate(&vm->graph, edge->ends[0]);
 }
 
 static void free_pages(Heap *heap, Ref start, Ref end) {

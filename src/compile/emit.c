@@ -364,7 +364,9 @@ static void emit_return(Emitter *e, const Tree *tree) {
 static void emit_fall_off(Emitter *e, const Tree *tree) {
     if (!e->is_reachable) return;
     if (!e->method->owner->class.is_builtin)
-        report_warning(e->c->sources, tree->pos, "%s can end here without a `return`", e->method->name);
+        report_warning(e->c->sources, tree->pos,
+                       "%s can end here without a `return`, and then gives 0, false or null",
+                       e->method->name);
     effect(e, tree->left);
 }
 

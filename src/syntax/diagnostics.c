@@ -88,10 +88,14 @@ static void add_excerpt(Place place, Pos pos, Text *out) {
     text_format(out, "%s\n%*s| %*s^\n", to < end && *to != '\n' ? "..." : "", margin, "", caret, "");
 }
 
-void describe_at(const Sources *sources, Pos pos, const char *severity, const char *message, Text *out) {
-    Place place = sources_place(sources, pos);
+static void describe(Place place, const char *severity, const char *message, Text *out) {
     if (place.source) text_format(out, "%s:%d:%d: ", place.source->path, place.line, place.column);
     text_format(out, "%s: %s\n", severity, message);
+}
+
+void describe_at(const Sources *sources, Pos pos, const char *severity, const char *message, Text *out) {
+    Place place = sources_place(sources, pos);
+    describe(place, severity, message, out);
     if (place.source) add_excerpt(place, pos, out);
 }
 
@@ -105,13 +109,15 @@ void describe_diagnostics(Sources *sources, Text *out) {
     qsort(sources->diagnostics.at, sources->diagnostics.count, sizeof(Diagnostic), compare_places);
     int errors = 0, warnings = 0;
     vec_each (diagnostic, &sources->diagnostics) {
-        if (++*(diagnostic->is_warning ? &warnings : &errors) > MAX_SHOWN) continue;
-        describe_at(sources, diagnostic->pos, diagnostic->is_warning ? "warning" : "error",
-                    diagnostic->message, out);
+        // Past the first few, each takes one line: a port needs the whole list of what is missing.
+        bool is_brief = ++*(diagnostic->is_warning ? &warnings : &errors) > MAX_SHOWN;
+        const char *severity = diagnostic->is_warning ? "warning" : "error";
+        if (is_brief)
+            describe(sources_place(sources, diagnostic->pos), severity, diagnostic->message, out);
+        else
+            describe_at(sources, diagnostic->pos, severity, diagnostic->message, out);
     }
-    if (sources->errors > MAX_SHOWN)
-        text_format(out, "... and %d more errors\n", sources->errors - MAX_SHOWN);
-    if (warnings > MAX_SHOWN) text_format(out, "... and %d more warnings\n", warnings - MAX_SHOWN);
+    if (sources->errors > errors) text_format(out, "... and %d more errors\n", sources->errors - errors);
 }
 
 static int smaller(int a, int b) { return a < b ? a : b; }

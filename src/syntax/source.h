@@ -60,7 +60,7 @@ void report_warning(Sources *sources, Pos pos, const char *format, ...) __attrib
 
 // Appends "FILE:LINE:COLUMN: SEVERITY: MESSAGE", the line, and a caret under the place.
 void describe_at(const Sources *sources, Pos pos, const char *severity, const char *message, Text *out);
-// Appends the messages in the order of their places; beyond the first few dozen it only counts them.
+// Appends the messages in the order of their places; beyond the first few dozen without their lines.
 void describe_diagnostics(Sources *sources, Text *out);
 
 // Finds the candidate that a misspelt name most likely meant. Start with {.wanted = name}.
