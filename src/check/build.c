@@ -1,8 +1,12 @@
 // Builders of typed trees.
 #include <string.h>
 
+#include "base/guard.h"
 #include "base/unicode.h"
 #include "check/checker.h"
+
+// About a gigabyte.
+enum { MAX_TREES = 6000000 };
 
 void *list_grow(Checker *c, void *at, uint32_t *capacity, size_t size) {
     size_t old = *capacity;
@@ -12,6 +16,8 @@ void *list_grow(Checker *c, void *at, uint32_t *capacity, size_t size) {
 }
 
 Tree *new_tree(Checker *c, TreeKind kind, Type *type, Tree *left, Tree *right) {
+    if (++c->trees > MAX_TREES)
+        fail("the model is too large to compile: grow long words by rules, and read data from files");
     Tree *tree = arena_new(arena_of(c), Tree);
     *tree = (Tree){kind, c->pos, type ? type : PRIMITIVE(c, VOID), left, right};
     return tree;

@@ -107,7 +107,8 @@ static Tree *call_as(Checker *c, Method *method, Tree *receiver, Trees arguments
     bool is_fixed = method->flags & (MOD_STATIC | MOD_PRIVATE | MOD_FINAL) || method->name[0] == '<' ||
                     method->owner->declaration->flags & MOD_FINAL;
     tree->is_virtual = method->flags & MOD_ABSTRACT || (may_dispatch && !is_fixed);
-    if (tree->is_virtual)
+    // Few of the model's own methods are overridden, and only those get a selector, once that is known.
+    if (tree->is_virtual && (method->owner->class.is_builtin || method->flags & MOD_ABSTRACT))
         reach_virtually(c, method);
     else
         reach(c, method);

@@ -254,7 +254,12 @@ static void order_initializers(Checker *c, Method *root) {
 }
 
 void checker_finish(Checker *c) {
-    while (c->checked < c->reached.count) check_method(c, c->reached.at[c->checked++]);
+    while (c->checked < c->reached.count || c->overridden.count) {
+        if (c->checked < c->reached.count)
+            check_method(c, c->reached.at[c->checked++]);
+        else
+            reach_virtually(c, c->overridden.at[--c->overridden.count]);
+    }
     // The library's own statics first, since natives and hooks may read them at any time.
     for (uint32_t i = 0; i < c->roots.count; i++)
         if (c->roots.at[i]->owner->class.is_builtin) order_initializers(c, c->roots.at[i]);

@@ -62,14 +62,16 @@ typedef struct Checker {
     Types instantiated;
     Methods reached; // by function id
     Methods selectors;
+    Methods overridden;       // of the model's own, that have no selector yet
     Methods initializers;     // in the order in which they run
     Methods roots;            // initializers that have no place in that order yet
     LIST(Field *) parameters; // the constants and top-level fields that can be set from outside
     Types files;
-    LIST(Local *) reads;        // every use of a variable, from which patterns learn what they depend on
-    uint32_t checked;           // of `reached`
-    int inlining;               // how many constructors wait for one that they call
-    int linking;                // how many classes wait for their superclass
+    LIST(Local *) reads; // every use of a variable, from which patterns learn what they depend on
+    uint32_t checked;    // of `reached`
+    int inlining;        // how many constructors wait for one that they call
+    int linking;         // how many classes wait for their superclass
+    uint32_t trees;
     uint32_t serial;            // of the latest local
     int effects, producer_uses; // counted, so that a pass can tell whether a part has any
 } Checker;

@@ -299,7 +299,9 @@ static void check_overriding(Checker *c, Method *method) {
         for (Method *inherited = member ? member->methods : NULL; inherited;
              inherited = inherited->overload) {
             resolve_signature(c, inherited);
-            inherited->is_overridden |= may_override(method, inherited);
+            if (!may_override(method, inherited) || inherited->owner->class.is_builtin) continue;
+            if (!inherited->is_overridden) list_add(c, &c->overridden, inherited);
+            inherited->is_overridden = true;
         }
     }
 }

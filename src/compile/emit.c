@@ -169,9 +169,7 @@ static int emit_call(Emitter *e, const Tree *tree, int target) {
     bool is_self = receiver && receiver->kind == TREE_LOCAL && !(e->method->flags & MOD_STATIC) &&
                    receiver->local == e->method->locals.at[0];
     if (receiver && !is_self && method->name[0] != '<') put(e, DO_CHECK_NULL, at[0], 0, 0);
-    // All of the model's own classes are known, and the library extends none of them.
-    bool dispatches =
-        tree->is_virtual && (method->owner->class.is_builtin || method->is_overridden || !method->is_reached);
+    bool dispatches = tree->is_virtual && method->selector;
     int result = result_register(e, target);
     Instruction *instruction =
         put(e, dispatches ? DO_CALL_VIRTUAL : DO_CALL, result, tree->type->kind, (int)tree->items.count);

@@ -20,7 +20,7 @@ static bool call_can_find(Lookout *lookout, const Tree *call, int nesting) {
     if (method->owner->class.is_builtin &&
         (!strcmp(method->owner->name, "Producer") || !strcmp(method->owner->name, "$Chance")))
         return false;
-    bool is_open = call->is_virtual && (method->owner->class.is_builtin || method->is_overridden);
+    bool is_open = call->is_virtual && method->selector;
     return is_open || !method->body || nesting == MAX_CALL_NESTING ||
            can_find(lookout, method->body, nesting + 1);
 }

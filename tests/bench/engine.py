@@ -108,9 +108,9 @@ def long_model(lines):
 
 
 def signal_lsystem(symbols):
-    branches = f"[{'+a' * 250}]" * (symbols // 500)
-    Path(f"signal{symbols}.lsys").write_text(f"ignore: +\naxiom: B{branches}\nB < a -> B\n")
-    return command_for(f"signal{symbols}.lsys", "--steps 10")
+    rules = f"S(n) : n > 0 -> {'[' + '+a' * 250 + ']'} S(n-1)\nB < a -> B\n"
+    Path(f"signal{symbols}.lsys").write_text(f"ignore: +\naxiom: B {'S(10)' * (symbols // 5000)}\n{rules}")
+    return command_for(f"signal{symbols}.lsys", "--steps 20")
 
 
 def measured_plant(size):
