@@ -146,7 +146,7 @@ static int save(Recorder *recorder, XylemSimulation *simulation, bool is_done) {
     if (!is_done && !xylem_steps_done(simulation)) return EXIT_DONE;
     recorder->error.count = 0;
     if (!save_measures(recorder) || !save_datasets(recorder, simulation)) return report(recorder);
-    if (!recorder->stems.count)
+    if (is_done && !recorder->stems.count)
         fprintf(stderr,
                 "warning: %s gets no files, since the model made no dataset and there is no --measure\n",
                 recorder->folder);
