@@ -72,8 +72,8 @@ const char *lsys_skip_blanks(const char *at) {
 
 static Lexeme spelt(LineReader *reader, int kind, const char *end, const char *text) {
     Sources *sources = reader->system->sources;
-    Lexeme lexeme = {kind, line_pos(reader, reader->at),
-                     text ? intern_string(sources, text) : intern(sources, reader->at, (size_t)(end - reader->at))};
+    Name name = text ? intern_string(sources, text) : intern(sources, reader->at, (size_t)(end - reader->at));
+    Lexeme lexeme = {kind, line_pos(reader, reader->at), name};
     reader->at = end;
     return lexeme;
 }
@@ -109,7 +109,8 @@ static Lexeme stray(LineReader *reader) {
     const char *end = reader->at;
     uint32_t code = utf8_next(&end);
     if (code < ' ' || code == 0x7f)
-        line_error(reader, line_pos(reader, reader->at), "the control character U+%04X cannot stand here", code);
+        line_error(reader, line_pos(reader, reader->at),
+                   "the control character U+%04X cannot stand here", code);
     else
         line_error(reader, line_pos(reader, reader->at), "`%.*s` has no meaning in a number or a formula",
                    (int)(end - reader->at), reader->at);

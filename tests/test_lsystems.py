@@ -47,7 +47,8 @@ def test_known_counts(word):
 
 def random_word(chance, letters, length, depth=0):
     return "".join("[" + random_word(chance, letters, 3, depth + 1) + "]"
-                   if depth < 3 and chance.random() < 0.25 else chance.choice(letters) for _ in range(chance.randint(0, length)))
+                   if depth < 3 and chance.random() < 0.25 else chance.choice(letters)
+                   for _ in range(chance.randint(0, length)))
 
 
 def random_system(chance):
@@ -93,7 +94,8 @@ def test_the_books_context_reaches_across_brackets(word):
 def test_contexts_reach_over_long_stretches_of_ignored_symbols(word):
     chance = random.Random(1)
     rules = [("B", "A", "", "B"), ("", "F", "B", "+"), ("", "B", "", "C"), ("C", "+", "", "F")]
-    expected = axiom = "".join(chance.choices(["F", "+", "[A]", "[FB]", "A", "B"], [40, 40, 9, 9, 1, 1], k=900))
+    expected = axiom = "".join(chance.choices(["F", "+", "[A]", "[FB]", "A", "B"], [40, 40, 9, 9, 1, 1],
+                                              k=900))
     for _ in range(3):
         expected = rewriter.derive(expected, rules, "F+")
     assert word(f"steps: 3\nignore: F+\naxiom: {axiom}\nB<A=B\nF>B=+\nB=C\nC<+=F") == expected
@@ -243,7 +245,8 @@ def test_files_as_people_save_them(grow, text, name):
 @pytest.mark.parametrize("text, place, cause", [
     ("F -> FF", "1:1", "no axiom"), ("axiom: F\nF -> F[+F", "2:7", "never closed"),
     ("axiom: F]", "1:9", "closes no branch"), ("axiom: F\nFF -> F", "2:1", "one symbol"),
-    ("angel: 20\naxiom: F", "1:1", "did you mean `angle`"), ("angle: 22,5\naxiom: F", "1:10", "decimal point"),
+    ("angel: 20\naxiom: F", "1:1", "did you mean `angle`"),
+    ("angle: 22,5\naxiom: F", "1:10", "decimal point"),
     ("axiom: F\nF 0,3 -> F", "2:4", "decimal point"), ("axiom: F\nsteps: 2.5", "2:8", "whole number"),
     ("axiom: F\naxiom: G", "2:1", "line 1"), ("My plant\naxiom: F", "1:1", "neither a rule"),
     ("axiom: A(1)\nA(t) -> F(2*size)", "2:13", "size"),

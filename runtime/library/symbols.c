@@ -77,7 +77,10 @@ static void sibling(Vm *vm, Value *frame) {
     if (is_given(vm, frame->r)) frame->r = node_sibling(&vm->graph, frame->r);
 }
 
-static void following(Vm *vm, Value *frame) { frame->r = graph_descend(&vm->graph, 0, frame->r); }
+static void next_in_polygon(Vm *vm, Value *frame) {
+    frame->r = graph_descend(&vm->graph, 0, frame->r);
+    if (!frame->r) vm_raise(vm, FAULT_FATAL, "a { has no } after it in the derived word");
+}
 
 static void opens_branch(Vm *vm, Value *frame) { frame->i = node_edge(&vm->graph, frame->r) == EDGE_BRANCH; }
 
@@ -87,7 +90,7 @@ const Native symbol_natives[] = {
     {"$Symbols.child", first_child},
     {"$Symbols.sibling", sibling},
 
-    {"$Symbols.following", following},
+    {"$Symbols.nextInPolygon", next_in_polygon},
     {"$Symbols.opensBranch", opens_branch},
     {0},
 };

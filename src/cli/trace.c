@@ -1,4 +1,6 @@
 // --trace: the word after every step.
+#include <errno.h>
+
 #include "cli/command.h"
 #include "xylem_lsystem.h"
 
@@ -8,7 +10,9 @@ static int step(Watch *watch, int64_t number) {
     (void)number;
     if (!option_value(watch->arguments, "trace")) return EXIT_DONE;
     fflush(stdout);
-    return conclude(watch->simulation, xylem_export_word(watch->simulation, "/dev/stdout"));
+    XylemStatus status = xylem_export_word(watch->simulation, "/dev/stdout");
+    // Nobody reads on after a closed pipe.
+    return status && errno == EPIPE ? EXIT_ERROR : conclude(watch->simulation, status);
 }
 
 static int end(Watch *watch, bool is_done) { return (void)watch, (void)is_done, EXIT_DONE; }

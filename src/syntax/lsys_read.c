@@ -262,10 +262,12 @@ static void parse_line(LineReader *reader) {
         [LINE_PLUS] = {L_PLUS, READ_SETTING},       [LINE_SHAPE] = {L_SHAPE, READ_LEFT_SIDE},
     };
     bool is_axiom = reader->kind == LINE_LISTING && reader->listing == LISTING_AXIOM;
-    reader->reading = is_axiom ? READ_WORD : ways[reader->kind].reading;
-    if (reader->kind == LINE_UNKNOWN)
+    if (reader->kind == LINE_UNKNOWN) {
         refuse_header(reader);
-    else if (reader->kind == LINE_RULE && !find_arrow(reader))
+        return;
+    }
+    reader->reading = is_axiom ? READ_WORD : ways[reader->kind].reading;
+    if (reader->kind == LINE_RULE && !find_arrow(reader))
         line_error(
             reader, reader->start, "%s",
             reader->system->is_assignment
