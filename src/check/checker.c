@@ -139,8 +139,7 @@ void reach(Checker *c, Method *method) {
 void reach_static(Checker *c, Field *field) {
     if (field->initializer) reach(c, field->initializer);
     // A static block may fill any field of its class.
-    for (uint32_t i = 0; i < field->owner->initializers.count; i++)
-        if (!field->owner->initializers.at[i]->field) reach(c, field->owner->initializers.at[i]);
+    if (field->owner->last_block) reach(c, field->owner->last_block);
 }
 
 static void reach_override(Checker *c, Type *type, Method *method) {

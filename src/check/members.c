@@ -35,6 +35,7 @@ static Method *add_initializer(Checker *c, Type *owner, Role role, Ast *declarat
     for (uint32_t i = 0; !field && i < owner->initializers.count; i++)
         list_add(c, &method->uses, owner->initializers.at[i]);
     list_add(c, &owner->initializers, method);
+    if (!field) owner->last_block = method;
     return method;
 }
 

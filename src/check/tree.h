@@ -95,6 +95,7 @@ struct Type {
     LIST(Field *) fields;
     Methods methods;
     Methods initializers;
+    Method *last_block; // of the static ones, which comes after all others
     LIST(Pattern) patterns;
     struct Binding *scope; // where a local class was declared
     Field *outer_instance;
