@@ -47,6 +47,23 @@ static void hold_from_register(Vm *vm, uint32_t word) {
     for (int32_t i = 0; i < length_of(vm, word); i++) hold_if_drafted(vm, ELEMENTS(vm, Ref, word)[i]);
 }
 
+// A search that is under way would go on through the rest of its run, and take renewed nodes for old ones.
+static void hold_span(Vm *vm, uint32_t from, uint32_t to) {
+    if (from >= to || (from ^ (to - 1)) >= PAGE_BYTES || !heap_is_slot(&vm->heap, from)) return;
+    const Page *page = page_of(&vm->heap, from);
+    for (; page->is_node && from < to; from += page->size) hold_if_drafted(vm, from);
+}
+
+static void hold_searched_nodes(Vm *vm) {
+    for (const Value *slot = vm->stack; slot < vm->top; slot++) {
+        hold_span(vm, slot->r, (uint32_t)(slot->l >> 32));
+        if (!heap_is_slot(&vm->heap, slot->r) || page_of(&vm->heap, slot->r)->class_id != CLASS_SCRATCH)
+            continue;
+        const Ref *words = ELEMENTS(vm, Ref, slot->r);
+        for (int32_t i = 1; i < length_of(vm, slot->r); i++) hold_span(vm, words[i - 1], words[i]);
+    }
+}
+
 // Fields and arrays hold a node from the moment that it is stored. The other holders are few.
 static void hold_known_nodes(Vm *vm) {
     for (const Value *slot = vm->stack; slot < vm->top; slot++) hold_from_register(vm, slot->r);
@@ -76,38 +93,27 @@ bool rewrite_open_renewals(Vm *vm, Ref old, uint32_t id, Value *top) {
     return true;
 }
 
-// The distance between the entries of a pending run that stand for old nodes, or 0 for new nodes.
-static uint32_t stride_of(const Vm *vm, const Run *run, uint32_t size) {
-    return run->key ? size : !class_of(vm, run->start) ? size - DRAFT_SAVING : 0;
-}
-
-// The renewed nodes leave their old runs. They are told from others by being loose for a moment.
-static void leave_runs(Vm *vm, uint32_t id, uint32_t size) {
-    Graph *graph = &vm->graph;
+// The renewed nodes, whose pending runs have a key, leave their old runs. They are told from others by
+// being loose for a moment.
+static void leave_runs(Graph *graph, uint32_t id, uint32_t size) {
     Extent *extent = &graph->extents[id];
     size_t count = 0;
     vec_each (run, &extent->pending)
-        if (stride_of(vm, run, size)) count += (run->end - run->start) / stride_of(vm, run, size);
+        if (run->key) count += (run->end - run->start) / size;
     if (count == extent->live) {
         extent->runs.count = extent->dead = 0;
     } else if (count) {
-        vec_each (run, &extent->pending) {
-            uint32_t stride = stride_of(vm, run, size);
-            for (Ref entry = run->start; stride && entry < run->end; entry += stride)
-                node_set_state(graph, run->key ? entry : AT(vm, Ref, entry, 0), NODE_LOOSE);
-        }
+        vec_each (run, &extent->pending)
+            for (Ref node = run->start; run->key && node < run->end; node += size)
+                node_set_state(graph, node, NODE_LOOSE);
         graph_sift(graph, id, NODE_LOOSE, NODE_LIVE);
     }
     extent->live -= count;
     graph->count -= count;
 }
 
-// The held node goes back into its extent, to be replaced like any other.
+// A held node keeps its place in the match order, and is replaced like any other.
 static Ref replace_held(Vm *vm, const Class *class, Ref old) {
-    Extent *extent = &vm->graph.extents[class->id];
-    vec_push(&extent->runs, (Run){old, old + class->size, ++extent->next_key, 0});
-    extent->live++;
-    vm->graph.count++;
     Ref node = heap_new(&vm->heap, class, class->id, class->size);
     vec_push(&vm->rewriter.replacements, (Replacement){old, node, node});
     return node;
@@ -118,13 +124,15 @@ static inline void apply_run(Vm *vm, const Class *class, uint32_t size, Run draf
     Run run = {.rule = drafts.rule};
     for (Ref draft = drafts.start; draft < drafts.end; draft += size - DRAFT_SAVING) {
         Ref node = *(Ref *)(base + draft);
-        if (unlikely(((Links *)(base + node))->next & LINK_HELD)) node = replace_held(vm, class, node);
+        bool is_renewed = !(((Links *)(base + node))->next & LINK_HELD);
+        if (unlikely(!is_renewed)) node = replace_held(vm, class, node);
         Links *links = (Links *)(base + node);
         links->down = (links->down & ~3u) | NODE_LIVE;
         memcpy(links + 1, base + draft + sizeof(Ref), size - sizeof(Links));
-        if (unlikely(node != run.end)) {
+        if (unlikely(node != run.end || is_renewed != run.key)) {
             if (run.start) vec_push(runs, run);
             run.start = node;
+            run.key = is_renewed;
         }
         run.end = node + size;
     }
@@ -133,7 +141,6 @@ static inline void apply_run(Vm *vm, const Class *class, uint32_t size, Run draf
 
 static void apply_class(Vm *vm, const Class *class) {
     Extent *extent = &vm->graph.extents[class->id];
-    leave_runs(vm, class->id, class->size);
     Runs runs = {0};
     vec_each (run, &extent->pending) {
         if (class_of(vm, run->start)) {
@@ -151,6 +158,7 @@ static void apply_class(Vm *vm, const Class *class) {
     }
     vec_free(&extent->pending);
     extent->pending = runs;
+    leave_runs(&vm->graph, class->id, class->size);
     extent->has_drafts = false;
     extent->draft_rest = extent->draft_end = 0;
 }
@@ -158,6 +166,7 @@ static void apply_class(Vm *vm, const Class *class) {
 void rewrite_apply_drafts(Vm *vm) {
     if (!vm->rewriter.has_drafts) return;
     hold_known_nodes(vm);
+    hold_searched_nodes(vm);
     vec_each (id, &vm->graph.growing)
         if (vm->graph.extents[*id].has_drafts) apply_class(vm, vm->classes[*id]);
     vm->rewriter.draft_pages_used = vm->rewriter.has_drafts = 0;
