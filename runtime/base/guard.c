@@ -8,6 +8,7 @@
 typedef struct Guard {
     jmp_buf jump;
     char *message;
+    size_t budget; // or 0
     struct Guard *outer;
 } Guard;
 
@@ -23,6 +24,18 @@ bool guarded(void (*body)(void *context), void *context, char message[FAILURE_SI
     body(context);
     innermost = guard.outer;
     return true;
+}
+
+void guard_set_budget(size_t bytes) {
+    if (innermost) innermost->budget = bytes;
+}
+
+void guard_check_budget(size_t bytes) {
+    if (innermost && innermost->budget && bytes > innermost->budget) fail_for_memory(innermost->budget);
+}
+
+void fail_for_memory(size_t limit) {
+    fail("the model needs more than its %zu MB of memory; --max-memory sets that limit", limit >> 20);
 }
 
 void fail(const char *format, ...) {

@@ -27,6 +27,7 @@ void *reallocate(void *block, size_t count, size_t size) {
 char *copy_string(const char *text) { return granted(strdup(text)); }
 
 void *vec_grow(void *at, size_t *capacity, size_t needed, size_t size) {
+    guard_check_budget(needed * size);
     size_t grown = *capacity ? *capacity * 2 : 8;
     if (grown < needed) grown = needed;
     at = reallocate(at, grown, size);

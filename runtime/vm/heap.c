@@ -88,8 +88,7 @@ Ref heap_take_pages(Heap *heap, uint32_t count) {
         return start;
     }
     if (count > heap->page_limit - heap->page_count)
-        fail("the model needs more than its %zu MB of memory; --max-memory sets that limit",
-             round_up((size_t)heap->page_limit << PAGE_BITS, HUGE_PAGE) >> 20);
+        fail_for_memory(round_up((size_t)heap->page_limit << PAGE_BITS, HUGE_PAGE));
     size_t start = (size_t)heap->page_count << PAGE_BITS;
     // Growth is bound by page faults, which huge pages halve; small models never pay for one.
     if (start < HUGE_PAGE && start + bytes >= HUGE_PAGE)

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/guard.h"
+
 enum { TICK_MASK = 4095, FIRST_STACK_BYTES = 64 << 10 };
 
 // A suspended generator is a scratch array of its function, its next instruction and its registers.
@@ -100,6 +102,8 @@ bool vm_call(Vm *vm, const Function *function, const Value *arguments, Value *re
     if (frame > vm->stack_end) return may_go_deeper(vm, frame);
     // Asking where the machine's stack ends is slow, so that waits until this much of it is in use.
     if (frame == vm->stack) vm->machine_stack_end = (char *)__builtin_frame_address(0) - FIRST_STACK_BYTES;
+    // Recorded changes, side edges and scenes lie outside the heap.
+    if (frame == vm->stack) guard_set_budget(vm->host.max_memory);
     for (uint32_t i = 0; i < function->parameter_count; i++) frame[i] = arguments[i];
     invoke(vm, function, frame);
     vm->top = frame;
