@@ -9,7 +9,7 @@ static void load(Vm *vm, Value *frame) {
     survey_init(&survey);
     if (data_file_open(vm, frame[1].r, &file) && decode_text(&file.bytes, NULL, &file.error)) {
         const char *text = text_string(&file.bytes);
-        if (survey_read(&survey, file.path.at, text, (Units){frame[2].d, frame[3].d})) {
+        if (survey_read(&survey, file.path.at, text, file.bytes.count, (Units){frame[2].d, frame[3].d})) {
             survey_tell(&survey, vm, file.path.at);
             survey_to_graph(&survey, vm, frame->r, AT(vm, Patterns, frame[4].r, 0));
         } else {

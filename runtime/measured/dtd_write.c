@@ -89,7 +89,7 @@ static Written add_unit(Writer *writer, const Written *mother, const char *name,
 
 static void add_directives(Writer *writer, uint32_t unit) {
     const Survey *survey = writer->survey;
-    if (!(survey_number(survey, unit, register_find(survey->feature_names, "leaves", 6)) > 0)) return;
+    if (!(survey_number(survey, unit, survey_find(survey, "leaves")) > 0)) return;
     for (Directive i = 0; i < DIRECTIVES; i++) {
         const char *value = survey_text(survey, unit, writer->directives[i]),
                    *unset = i == PHYLLOTAXY ? PHYLLOTAXIES[0] : "0";
@@ -143,7 +143,7 @@ static void write_unit(Writer *writer, uint32_t index, uint32_t mother_index) {
     bool is_bridged =
         vector_length(gap) > TOLERANCE * (mother->length + unit->length + vector_length(foot) / 10);
     if (is_bridged) bridge = add_bridge(writer, mother, foot, gap, order), mother = &bridge;
-    double stated = survey_number(survey, index, register_find(survey->feature_names, "order", 5));
+    double stated = survey_number(survey, index, survey_find(survey, "order"));
     bool states_order =
         !is_bridged && is_count(stated) && (!mother_index || (stated != mother->order) == unit->is_branch);
     const char *name = survey_text(survey, index, writer->name);
@@ -171,12 +171,15 @@ static void match_features(Writer *writer) {
             if (!strcmp(name, DTD_DIRECTIVES[i])) place = &writer->directives[i];
         if (place)
             *place = feature;
-        else
+        else if (!is_geometry(name))
             text_format(&writer->line, "%s%s", writer->line.count ? ", " : "", name);
     }
+    bool has_scales = false;
+    vec_each (entity, &survey->entities)
+        has_scales |= entity->end && (entity->scale > 1 || entity->first_attribute);
+    if (has_scales) text_format(&writer->line, "%sthe coarser scales", writer->line.count ? ", " : "");
     if (writer->line.count)
-        text_format(&survey->warnings, "DTD has no place for %s; an .mtg keeps every attribute\n",
-                    text_string(&writer->line));
+        text_format(&survey->warnings, "DTD has no place for %s; an .mtg has\n", text_string(&writer->line));
     writer->line.count = 0;
 }
 

@@ -110,8 +110,8 @@ void survey_to_graph(const Survey *survey, Vm *vm, Ref plant, Patterns patterns)
                          allocate(count, sizeof(Ref)),
                          allocate(count, sizeof(Ref)),
                          allocate(survey->features.count, sizeof(Ref)),
-                         register_find(survey->feature_names, "generation", 10),
-                         register_find(survey->feature_names, "order", 5)};
+                         survey_find(survey, "generation"),
+                         survey_find(survey, "order")};
     building.nodes[0] = plant, building.records[0] = patterns.record;
     Ref features = new_strings(&building, 2 * (survey->features.count - 1));
     vm_store(vm, plant, offset_of(vm, plant, "$features"), features);

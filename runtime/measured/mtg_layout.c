@@ -1,6 +1,7 @@
 // An MTG has geometry only by convention, and often for few of its entities. What is missing is filled in:
 // places between measured ones, and beyond them a sketch of the topology.
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 #include "measured/survey.h"
@@ -33,6 +34,20 @@ typedef struct {
     uint32_t sketches;
 } Layout;
 
+bool is_geometry(const char *feature) {
+    for (size_t which = 0; which < COUNT_OF(NAMES); which++)
+        if (!strcmp(feature, NAMES[which])) return true;
+    return false;
+}
+
+// In any letter case, unless there is one of just that name.
+static uint32_t feature_like(const Survey *survey, const char *name) {
+    uint32_t found = survey_find(survey, name);
+    for (uint32_t feature = 1; !found && feature < survey->features.count; feature++)
+        if (!strcasecmp(survey->features.at[feature].name, name)) found = feature;
+    return found;
+}
+
 static double measure(const Layout *layout, uint32_t entity, size_t which) {
     return survey_number(layout->survey, entity, layout->features[which]);
 }
@@ -55,8 +70,9 @@ static void read_sizes(Layout *layout, uint32_t index) {
     for (size_t which = DIAMETER_OF; which < COUNT_OF(NAMES) && isnan(entity->diameter); which++)
         entity->diameter = fabs(measure(layout, index, which)) * layout->units.diameter;
     if (isnan(entity->diameter) && entity->complex) entity->diameter = entities[entity->complex].diameter;
-    double color = measure(layout, index, COLOR);
-    if (color >= 0 && color < 16) entity->color = (int32_t)color;
+    // A `color` of the user's own need be no number in the palette.
+    double color = survey_number(layout->survey, index, survey_find(layout->survey, NAMES[COLOR]));
+    if (color >= 0 && color < 1e9) entity->color = (int32_t)color;
     if (entities[entity->bearer].end) entity->bearer = entities[entity->bearer].bearer;
 }
 
@@ -166,10 +182,8 @@ static void place_units(Layout *layout) {
 void lay_out_mtg(Survey *survey, Units units) {
     uint32_t count = survey->entities.count;
     Layout layout = {survey, units, .notes = allocate(count, sizeof(Note))};
-    for (uint32_t feature = survey->features.count; --feature;)
-        for (size_t which = 0; which < COUNT_OF(NAMES); which++)
-            if (!strcasecmp(survey->features.at[feature].name, NAMES[which]))
-                layout.features[which] = feature;
+    for (size_t which = 0; which < COUNT_OF(NAMES); which++)
+        layout.features[which] = feature_like(survey, NAMES[which]);
     for (uint32_t i = 1; i < count; i++) layout.notes[survey->entities.at[i].complex].components++;
     for (uint32_t i = 1; i < count; i++) read_sizes(&layout, i);
     for (uint32_t i = count; --i;)

@@ -152,8 +152,7 @@ static bool read_column_names(Reader *reader) {
     reader->topology_columns = SIZE_MAX;
     vec_each (cell, &reader->cells) {
         bool is_named = cell > first && *cell->text;
-        uint32_t feature =
-            is_named ? register_find(survey->feature_names, cell->text, strlen(cell->text)) : 0;
+        uint32_t feature = is_named ? survey_find(survey, cell->text) : 0;
         if (is_named && !feature)
             return survey_refuse(survey, cell->place,
                                  "the column `%.60s` is not declared under FEATURES:", cell->text);

@@ -191,7 +191,9 @@ static void set_geometry(Writer *writer, uint32_t index) {
     set_measure(writer, index, "Length", unit->length, INFINITY, decimals_for(unit->length, DIGITS));
     set_measure(writer, index, "Diameter", unit->diameter, 1e-7 * unit->diameter,
                 decimals_for(unit->diameter, DIGITS));
-    if (unit->color >= 0 && unit->color != MTG_COLOR) set_measure(writer, index, "Color", unit->color, 0, 0);
+    bool has_color = survey_text(survey, index, survey_find(survey, "Color"));
+    if (unit->color >= 0 && (has_color || unit->color != MTG_COLOR))
+        set_measure(writer, index, "Color", unit->color, 0, 0);
     if (unit->name && !unit->symbol)
         survey_set(survey, index, declared(survey, "Name", "STRING"), 0, unit->name);
 }

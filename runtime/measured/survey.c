@@ -82,8 +82,12 @@ uint32_t survey_last_unit(const Survey *survey, uint32_t entity) {
     return entity;
 }
 
+uint32_t survey_find(const Survey *survey, const char *name) {
+    return register_find(survey->feature_names, name, strlen(name));
+}
+
 uint32_t survey_feature(Survey *survey, const char *name) {
-    uint32_t known = register_find(survey->feature_names, name, strlen(name));
+    uint32_t known = survey_find(survey, name);
     if (known) return known;
     vec_push(&survey->features, (Feature){arena_string(&survey->arena, name, strlen(name))});
     register_put(&survey->feature_names, &survey->arena, vec_last(&survey->features).name,
@@ -123,11 +127,14 @@ Frame level_frame(Vector origin, Vector head) {
     return (Frame){left, vector_cross(head, left), head, origin};
 }
 
-bool survey_read(Survey *survey, const char *path, const char *text, Units units) {
+bool survey_read(Survey *survey, const char *path, const char *text, size_t length, Units units) {
     const char *dot = strrchr(path, '.');
     bool is_dtd = dot && !strcasecmp(dot, ".dtd");
     if (!is_dtd && !(dot && !strcasecmp(dot, ".mtg")))
         return survey_refuse(survey, NULL, "the name of a measured plant must end in .dtd or .mtg");
+    if (strlen(text) < length)
+        return survey_refuse(survey, text + strlen(text),
+                             "a zero byte stands here, so this is no plain text");
     if (units.length == 0) units.length = is_dtd ? 0.001 : 1;
     if (units.diameter == 0) units.diameter = units.length;
     if (!(is_dtd ? read_dtd(survey, text, units) : read_mtg(survey, text))) return false;

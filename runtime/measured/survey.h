@@ -74,6 +74,8 @@ static inline Vector tip_of(const Entity *unit) {
     return vector_mix(unit->frame.origin, 1, unit->frame.head, unit->length);
 }
 
+// The feature of that name, or 0.
+uint32_t survey_find(const Survey *survey, const char *name);
 // Adds the feature if it is new, with a copy of the name.
 uint32_t survey_feature(Survey *survey, const char *name);
 // The value must last as long as the survey. Observations must not fall.
@@ -103,7 +105,7 @@ typedef struct {
 } Units;
 
 // Reads decoded text as the path's extension says.
-bool survey_read(Survey *survey, const char *path, const char *text, Units units);
+bool survey_read(Survey *survey, const char *path, const char *text, size_t length, Units units);
 
 // dtd_read.c, mtg_read.c and mtg_layout.c
 
@@ -111,6 +113,8 @@ bool read_dtd(Survey *survey, const char *text, Units units);
 bool read_mtg(Survey *survey, const char *text);
 // Gives the entities of an MTG their frames and sizes.
 void lay_out_mtg(Survey *survey, Units units);
+// Whether that is one of the features that it reads.
+bool is_geometry(const char *feature);
 
 // dtd_write.c and mtg_write.c. They add to the warnings what the format cannot hold.
 

@@ -22,7 +22,7 @@ static bool check_plant(XylemModel *model, const Text *text) {
     if (model->sources.errors) return false;
     Survey survey;
     survey_init(&survey);
-    if (!survey_read(&survey, model->path, source->text, (Units){0}))
+    if (!survey_read(&survey, model->path, source->text, source->length, (Units){0}))
         report_error(&model->sources, source->start + (Pos)(survey.error_place - source->text), "%s",
                      survey.error.at);
     survey_free(&survey);
