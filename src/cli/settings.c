@@ -90,6 +90,8 @@ static bool read_cell(const CsvTable *table, size_t row, size_t column, ValueKin
                !strchr("{[", *cell->text)) {
         return refuse(error, "%s:%u: the comma in %s could be a decimal one; write an array as {1.5, 2}",
                       table->file, cell->line, cell->text);
+    } else if (kind == VALUE_OTHER && (!strcasecmp(cell->text, "true") || !strcasecmp(cell->text, "false"))) {
+        text_add(value, tolower(*cell->text) == 't' ? "true" : "false");
     } else {
         (kind == VALUE_TEXT && strchr("\" \t", *cell->text) ? add_quoted : text_add)(value, cell->text);
     }

@@ -10,9 +10,11 @@ int sweep_report(int status, Text *error) {
 static int run_shard(const Sweep *sweep) {
     Journal journal;
     Text error = {0};
+    bool is_shard = option_value(sweep->arguments, "shard");
+    if (!is_shard && !check_no_jobs(sweep, &error)) return sweep_report(EXIT_ERROR, &error);
     int status = journal_open(sweep, &journal, &error) ? sweep_run(sweep, &journal) : EXIT_ERROR;
     if (!journal_close(&journal, &error)) status = EXIT_ERROR;
-    if (status || !option_value(sweep->arguments, "shard")) return sweep_report(status, &error);
+    if (status || !is_shard) return sweep_report(status, &error);
     fprintf(stderr, "shard %s is done", option_value(sweep->arguments, "shard"));
     if (journal.failed) fprintf(stderr, "; %lld of its runs failed", (long long)journal.failed);
     fputs("\n", stderr);

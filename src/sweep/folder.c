@@ -98,8 +98,8 @@ static bool is_same(const Sweep *sweep, const char *line, const char *earlier, T
 
 // The fingerprint goes last, so that a kill meanwhile leaves no runs without one.
 static bool discard_runs(Sweep *sweep, const char *fingerprint, Text *error) {
-    if (journals_are_busy(sweep)) return refuse(error, "another process is doing runs in %s", sweep->folder);
     if (!check_no_jobs(sweep, error)) return false;
+    if (journals_are_busy(sweep)) return refuse(error, "another process is doing runs in %s", sweep->folder);
     struct dirent **entries = NULL;
     int count = scandir(sweep->folder, &entries, NULL, NULL);
     for (int i = 0; i < count; free(entries[i++])) {

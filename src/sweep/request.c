@@ -89,7 +89,7 @@ static bool read_job(Sweep *sweep, Text *error) {
                   number > count))
         return refuse(error, "--shard needs I/N with I from 1 to N, such as 3/10, not `%s`", shard);
     sweep->shard = (Shard){number - 1, count};
-    return true;
+    return read_slurm_options(sweep, error);
 }
 
 static bool is_same_file(const char *path, const char *other) {

@@ -58,8 +58,10 @@ bool check_no_jobs(const Sweep *sweep, Text *error) {
     Text path = {0}, submitted = {0}, queue = {0};
     text_format(&path, "%s/slurm/jobs", sweep->folder);
     long long ids[2] = {0};
-    bool is_idle = access(path.at, F_OK) || (read_file(path.at, JOBS_SIZE_LIMIT, &submitted, error) &&
-                                             ask("squeue --noheader --me --format=%F", &queue, error));
+    // A folder that has been copied off the cluster has no jobs.
+    const char *command = "squeue --noheader --me --format=%F || test $? = 127";
+    bool is_idle = access(path.at, F_OK) ||
+                   (read_file(path.at, JOBS_SIZE_LIMIT, &submitted, error) && ask(command, &queue, error));
     sscanf(text_string(&submitted), "%lld %lld", &ids[0], &ids[1]);
     char *at = queue.at;
     for (long long id; is_idle && at && (id = strtoll(at, &at, 10));)
@@ -171,34 +173,34 @@ static bool submit_jobs(Submission *submission) {
     bool is_noted = array && write_file(arena_format(&arena, "%s/slurm/jobs", sweep->folder), ids,
                                         strlen(ids), &submission->error);
     if (array)
-        fprintf(stderr, "job %lld does %lld runs in %lld tasks, with logs in %s/slurm\n", array,
+        fprintf(stderr, "job %lld is submitted (runs: %lld, tasks: %lld), with logs in %s/slurm\n", array,
                 (long long)submission->missing, (long long)submission->tasks, sweep->folder);
     if (merge) fprintf(stderr, "job %lld then writes %s\n", merge, sweep->results);
     arena_free(&arena);
     return is_noted && merge;
 }
 
-static int check_options(const Arguments *arguments, int64_t *jobs) {
-    each_value(given, arguments,
-               "sbatch") if (given->value[strspn(given->value, " ")] != '-' ||
-                             strpbrk(given->value,
-                                     "\r\n")) return usage_error("--sbatch needs options on one line, such "
-                                                                 "as --sbatch '--time=30 --mem=2G', not `%s`",
-                                                                 given->value);
-    return option_integer(arguments, "jobs", 1, MAX_RUNS, jobs) ? EXIT_DONE : EXIT_USAGE;
+bool read_slurm_options(Sweep *sweep, Text *error) {
+    each_value(given, sweep->arguments, "sbatch") {
+        const char *text = given->value;
+        if (text[strspn(text, " ")] != '-' || strpbrk(text, "\r\n"))
+            return refuse(error, "--sbatch needs options on one line, such as '--time=30 --mem=2G', not `%s`",
+                          text);
+    }
+    sweep->jobs = DEFAULT_JOBS;
+    return option_integer(sweep->arguments, "jobs", 1, MAX_RUNS, &sweep->jobs);
 }
 
 int submit_to_slurm(const Sweep *sweep) {
-    Submission submission = {sweep, DEFAULT_JOBS};
-    int status = check_options(sweep->arguments, &submission.jobs);
+    Submission submission = {sweep, sweep->jobs};
     Ledger ledger = {0};
-    if (!status && !(check_no_jobs(sweep, &submission.error) && fit_array(&submission) &&
-                     ledger_read(sweep, sweep->shard, &ledger, &submission.error)))
-        status = EXIT_ERROR;
-    if (!status) list_needed_tasks(&submission, &ledger);
-    if (!status && !submission.missing) fputs("no run is missing, so nothing is submitted\n", stderr);
-    if (!status)
+    int status = EXIT_ERROR;
+    if (check_no_jobs(sweep, &submission.error) && fit_array(&submission) &&
+        ledger_read(sweep, sweep->shard, &ledger, &submission.error)) {
+        list_needed_tasks(&submission, &ledger);
+        if (!submission.missing) fputs("no run is missing, so nothing is submitted\n", stderr);
         status = !submission.missing ? sweep_merge(sweep) : submit_jobs(&submission) ? EXIT_DONE : EXIT_ERROR;
+    }
     ledger_free(&ledger);
     vec_free(&submission.indices);
     vec_free(&submission.answer);

@@ -22,6 +22,7 @@ typedef struct {
     bool is_per_step;
     double time_limit; // seconds, or 0
     Shard shard;
+    int64_t jobs;              // the most that a job array is to have
     VEC(const char *) exports; // of each run
     const char *results, *summary, *chart, *sheet, *record;
     const char *folder; // for the journals and the runs' own files
@@ -83,6 +84,7 @@ bool write_sheet(const Sweep *sweep, Text *error);
 
 // slurm.c
 
+bool read_slurm_options(Sweep *sweep, Text *error);
 int submit_to_slurm(const Sweep *sweep);
 // Refuses while jobs that were submitted for the sweep wait or run.
 bool check_no_jobs(const Sweep *sweep, Text *error);
