@@ -1,0 +1,50 @@
+"""Writes the editor's help as JSON: each class and member of the prelude, with the comment above it."""
+import json
+import re
+import sys
+from pathlib import Path
+from typing import Iterator
+
+ANNOTATION = re.compile(r"@\w+(?:\([^)]*\))? *")
+CLASS = re.compile(r"(?:(?:public|abstract|final) )*((?:class|interface|module) ([\w$]+)[^{]*)")
+MODIFIER = re.compile(r"\b(?:public|protected|abstract|final|native|static|transient) ")
+METHOD = re.compile(r"(?:[\w.\[\]*]+ )?(\w+)\([^)]*\)")
+FIELDS = re.compile(r"((?:const )?[\w.\[\]]+) (\w+(?: = [^,;(]+)?(?:, \w+(?: = [^,;(]+)?)*)(?:;| =)")
+
+
+def members(line: str) -> Iterator[tuple[str, str]]:
+    """The names that a line declares, each with its signature."""
+    line = MODIFIER.sub("", line)
+    if method := METHOD.match(line):
+        yield method[1], method[0]
+    elif fields := FIELDS.match(line):
+        for field in fields[2].split(", "):
+            yield field.split()[0], f"{fields[1]} {field}"
+
+
+def entries(path: Path) -> Iterator[dict[str, object]]:
+    owner, comment, is_implicit, marked = "", [], False, False
+    for whole in path.read_text().splitlines():
+        line, indent = ANNOTATION.sub("", whole).strip(), len(whole) - len(whole.lstrip())
+        marked |= whole.startswith("@") and "@Implicit" in whole
+        if line.startswith("//"):
+            comment.append(line[2:].strip())
+            continue
+        if whole.strip() and not line:
+            continue
+        text, comment = " ".join(comment), []
+        if indent == 0 and (head := CLASS.match(line)):
+            owner, is_implicit, marked = head[2], marked, False
+            if "$" not in owner:
+                yield {"name": owner, "owner": "", "signature": head[1].strip(), "text": text, "global": True}
+            line, text = line[head.end() + 1:].strip(), ""
+        elif indent != 4:
+            continue
+        is_global = (is_implicit or owner == "Math") and bool(re.search(r"\b(static|const) ", line))
+        for name, signature in members(line) if not line.startswith("private ") else ():
+            if "$" not in signature and (is_global or "$" not in owner):
+                yield {"name": name, "owner": "" if "$" in owner else owner, "signature": signature,
+                       "text": text, "global": is_global or owner == "RGG"}
+
+
+json.dump([entry for name in sys.argv[1:] for entry in entries(Path(name))], sys.stdout, separators=(",", ":"))

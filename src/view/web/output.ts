@@ -1,0 +1,113 @@
+// What the model prints, and beside it its datasets.
+import uPlot from "uplot";
+import type { Chart, Dataset, Growth } from "./api";
+import { counted, div, fill, h, iconButton, rounded, span } from "./dom";
+
+const COLORS = ["#2f9e5b", "#e8833a", "#3f8fd6", "#c9569f", "#b89b1c", "#8470d8", "#1fa8a8", "#d6514a"];
+const MAX_BAR_PIXELS = 40;
+
+// uPlot wants one rising list of x for all series, so points that share an x get places of their own.
+function align({ series }: Chart): uPlot.AlignedData {
+  const places = new Map<string, (number | undefined)[]>();
+  series.forEach(({ x, y }, index) => {
+    const repeats = new Map<number, number>();
+    x.forEach((at, i) => {
+      const value = y[i];
+      if (typeof at !== "number" || typeof value !== "number") return;
+      repeats.set(at, (repeats.get(at) ?? 0) + 1);
+      const key = [at, repeats.get(at)].join(), place = places.get(key) ?? [at];
+      place[index + 1] = value;
+      places.set(key, place);
+    });
+  });
+  const rows = [...places.values()].sort((a, b) => Number(a[0]) - Number(b[0]));
+  return [rows.map(([x]) => Number(x)), ...series.map((_, index) => rows.map((row) => row[index + 1]))];
+}
+
+function seriesOptions({ kind, series }: Chart, index: number): uPlot.Series {
+  const stroke = COLORS[index % COLORS.length], width = 0.8 / series.length;
+  const bars = (): uPlot.Series.PathBuilder | undefined => uPlot.paths.bars?.({
+    size: [width, MAX_BAR_PIXELS],
+    disp: {
+      x0: { unit: 1, values: (plot) => Array.from(plot.data[0], (x) => x - 0.4 + index * width) },
+      size: { unit: 1, values: () => [width] },
+    },
+  });
+  if (kind === "bars") return { stroke, fill: stroke, paths: bars(), points: { show: false } };
+  if (kind === "points") return { stroke, paths: () => null, points: { show: true, fill: stroke, size: 5 } };
+  return { stroke, width: 2, spanGaps: true, points: { fill: stroke, size: 4 } };
+}
+
+function plot(chart: Chart, holder: HTMLElement, readout: (plot: uPlot) => void): uPlot {
+  const style = getComputedStyle(holder), size = parseFloat(style.fontSize) * 0.85;
+  const font = `${size.toFixed()}px ${style.fontFamily}`;
+  const axis = (label: string): uPlot.Axis => ({
+    stroke: style.color, font, labelFont: font, label: label || undefined, labelSize: 1.3 * size, gap: 2,
+    grid: { stroke: style.borderColor, width: 1 }, ticks: { show: false },
+  });
+  const { categories } = chart, isBars = chart.kind === "bars";
+  return new uPlot({
+    width: holder.clientWidth, height: holder.clientHeight, padding: [8, 14, 0, 0], legend: { show: false }, cursor: { y: false },
+    scales: {
+      x: { time: false, range: isBars ? (_, low, high) => [low - 0.6, high + 0.6] : undefined },
+      y: isBars ? { range: (_, low, high) => [Math.min(0, low), Math.max(0, 1.05 * high)] } : {},
+    },
+    axes: [
+      { ...axis(chart.xLabel), size: 1.7 * size, values: (_, ticks) => ticks.map((x) => (categories ? categories[x] ?? "" : rounded(x, 8))) },
+      { ...axis(chart.yLabel), size: 4.2 * size, space: 2 * size, values: (_, ticks) => ticks.map((y) => rounded(y, 6)) },
+    ],
+    series: [{}, ...chart.series.map((_, index) => seriesOptions(chart, index))],
+    hooks: { setCursor: [readout] },
+  }, align(chart), holder);
+}
+
+// It can be drawn once the element has its size.
+function figureOf({ name, title, rows, chart, picture }: Dataset, onTable: () => unknown) {
+  const holder = div("plot", !chart && (picture
+    ? h("img", { src: `data:image/svg+xml,${encodeURIComponent(picture)}`, alt: title })
+    : div("empty", `${counted(rows, "row")} are too many to plot.`)));
+  const keys = (chart?.series ?? []).slice(0, COLORS.length).map((series, index) => {
+    const key = span("key", series.name, h("b"));
+    key.style.setProperty("--color", COLORS[index]);
+    return key;
+  });
+  const readout = ({ data, cursor: { idx } }: uPlot): void => keys.forEach((key, index) => {
+    const value = typeof idx === "number" ? data[index + 1][idx] : undefined;
+    key.children[0].textContent = typeof value === "number" ? ` ${rounded(value)}` : "";
+  });
+  const caption = h("figcaption", {}, h("b", {}, title), iconButton("download", `Download ${name}.csv`, onTable));
+  return { element: h("figure", {}, caption, holder, div("keys", ...keys)), draw: () => chart && plot(chart, holder, readout) };
+}
+
+export class Output {
+  private readonly console = h("pre", { className: "console", role: "log", ariaLive: "off", tabIndex: 0 });
+  private readonly charts = div("charts");
+  readonly element = div("output", this.console, this.charts);
+  private datasets: Dataset[] = [];
+  private plots: uPlot[] = [];
+
+  constructor(private readonly onTable: (name: string, index: number) => unknown) {
+    new ResizeObserver(() => this.draw()).observe(this.element);
+    addEventListener("lookchange", () => this.draw());
+  }
+
+  update({ console = "", isClipped, datasets = [] }: Partial<Growth>): void {
+    fill(this.console, isClipped ? span("muted", "Earlier lines are left out.\n") : null,
+      console || span("muted", "What the model prints appears here."));
+    this.element.classList.toggle("silent", !console);
+    this.datasets = datasets;
+    this.draw();
+  }
+
+  private draw(): void {
+    this.charts.hidden = !this.datasets.length;
+    if (this.element.hidden) return;
+    const { scrollLeft } = this.charts;
+    for (const old of this.plots) old.destroy();
+    const figures = this.datasets.map((dataset, index) => figureOf(dataset, () => this.onTable(dataset.name, index)));
+    fill(this.charts, ...figures.map(({ element }) => element));
+    this.plots = figures.flatMap(({ draw }) => draw() ?? []);
+    this.charts.scrollLeft = scrollLeft;
+    this.console.scrollTop = this.console.scrollHeight;
+  }
+}

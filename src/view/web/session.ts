@@ -1,0 +1,162 @@
+// What the user wishes to see, and the talk with the server that gets there.
+import { call, causeOf, type Answer, type Form, type Growth, type Plant, type Route } from "./api";
+import { sleep } from "./dom";
+import type { Packet } from "./packet";
+
+// A run that takes longer gives way to the next wish. Shorter ones finish, so that a dragged slider shows plants.
+const PATIENCE_MILLISECONDS = 200;
+
+export interface Run {
+  history: string[]; // a method for each step of the timeline
+  step: number;
+  seed: string;
+  settings: Record<string, string>;
+  color: string;
+}
+
+export interface Listener {
+  source(): { model: string; text?: string };
+  grown(growth: Packet<Growth>, hasStepped: boolean): void;
+  changed(): void;
+}
+
+export class Session {
+  run: Run = { history: [], step: 0, seed: "1", settings: {}, color: "" };
+  methods: string[] = [];
+  method = "";
+  plant?: Plant;
+  stepsPerSecond = 4;
+  private shown?: { form: Form; step: number; history: string[] };
+  private opening?: Form;
+  private playing?: object;
+  private growing?: Promise<void>;
+  private wishes = 0;
+  private started = 0;
+  private isWaiting = false;
+  private hasFailed = false;
+
+  constructor(private readonly listener: Listener) {}
+
+  get isPlaying(): boolean {
+    return Boolean(this.playing);
+  }
+
+  get isBusy(): boolean {
+    return Boolean(this.growing);
+  }
+
+  // With `isGuess`, an L-system takes its own count of steps instead.
+  open(run: Run, isGuess: boolean): void {
+    Object.assign(this, { run, methods: [], method: "", plant: undefined, shown: undefined, playing: undefined });
+    this.opening = { opens: 1, guessed: isGuess ? 1 : undefined };
+    this.wishes++;
+    this.started = -Infinity;
+    this.regrow();
+  }
+
+  // Call it after any change to the text or to `run`.
+  regrow(): void {
+    if (!this.isWaiting) {
+      const growing = this.growAfter(this.growing).then(() => {
+        if (this.growing === growing) this.growing = undefined;
+        this.listener.changed();
+      });
+      this.growing = growing;
+    }
+    this.listener.changed();
+  }
+
+  private async growAfter(earlier?: Promise<void>): Promise<void> {
+    this.isWaiting = true;
+    await Promise.race([earlier, sleep(this.started + PATIENCE_MILLISECONDS - performance.now())]);
+    this.isWaiting = false;
+    this.started = performance.now();
+    const wish = ++this.wishes, { history, step, seed, settings, color } = structuredClone(this.run);
+    const form: Form = {
+      ...this.listener.source(), seed, color,
+      plan: history.slice(0, step).map((method) => `${method},`).join(""),
+      set: Object.entries(settings).map((setting) => setting.join("=")),
+    };
+    const growth = await call("grow", { ...form, ...this.opening }).catch((error: unknown): Packet<Growth> => ({
+      diagnostics: [{ place: { file: "", line: 0, column: 0 }, message: causeOf(error) }], data: new Uint8Array(),
+    }));
+    if (wish === this.wishes) this.receive(growth, form);
+  }
+
+  private receive(growth: Packet<Growth>, form: Form): void {
+    const hasStepped = form.plan !== this.shown?.form.plan;
+    this.hasFailed = !growth.plant;
+    this.methods = growth.methods ?? this.methods;
+    if (growth.plant) {
+      const taken = (growth.plan ?? "").split(",").slice(0, -1);
+      if (this.opening) {
+        this.run.history.splice(0, this.run.step, ...taken);
+        this.run.step = taken.length;
+        this.method = taken.at(-1) ?? "";
+        form.plan = growth.plan;
+      }
+      this.opening = undefined;
+      this.plant = growth.plant;
+      this.shown = { form, step: String(form.plan).split(",").length - 1, history: [...this.run.history] };
+    } else if (this.shown && !this.isWaiting) {
+      Object.assign(this.run, { step: this.shown.step, history: [...this.shown.history] });
+    }
+    if (!this.methods.includes(this.method)) this.method = this.methods[0] ?? "";
+    this.listener.grown(growth, hasStepped);
+  }
+
+  private async settled(): Promise<void> {
+    while (this.growing) await this.growing;
+  }
+
+  goTo(step: number): void {
+    this.playing = undefined;
+    this.run.step = Math.max(0, step);
+    if (this.opening) this.opening = { opens: 1 };
+    while (this.run.history.length < step) this.run.history.push(this.method);
+    this.regrow();
+  }
+
+  // Another method than the timeline's cuts off what followed.
+  step(method = this.run.history[this.run.step] ?? this.method): void {
+    const { run } = this;
+    if (!this.methods.length) return;
+    if (run.history[run.step] !== method) run.history.splice(run.step, Infinity, method);
+    this.method = method;
+    run.step++;
+    this.regrow();
+  }
+
+  async togglePlay(): Promise<void> {
+    const playing = (this.playing = this.playing || !this.methods.length ? undefined : {});
+    while (playing && this.playing === playing) {
+      this.step();
+      await Promise.all([this.settled(), sleep(1000 / this.stepsPerSecond)]);
+      if (this.playing === playing && (this.hasFailed || this.plant?.hasStopped)) this.playing = undefined;
+    }
+    this.listener.changed();
+  }
+
+  async stop(): Promise<void> {
+    this.playing = undefined;
+    this.listener.changed();
+    await call("stop");
+    // A wish that was waiting has set out since, or will.
+    while (this.growing) await Promise.race([this.growing, sleep(PATIENCE_MILLISECONDS)]).then(() => this.growing && call("stop"));
+  }
+
+  // Asks about the plant that is shown, which the server may first have to grow again.
+  async ask<R extends Route>(route: R, form: Form): Promise<Answer<R>> {
+    await this.growing;
+    const { plant, shown } = this;
+    if (!plant || !shown) throw new Error("There is no plant yet.");
+    const answer = await call(route, { ...form, serial: plant.serial });
+    if (!answer.isGone) return answer;
+    if (!this.growing && plant === this.plant) {
+      const again = await call("grow", shown.form);
+      if (!again.plant) throw new Error(again.failure?.message ?? "The plant is gone.");
+      plant.serial = again.plant.serial;
+    }
+    return this.ask(route, form);
+  }
+}
