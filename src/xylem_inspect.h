@@ -16,7 +16,7 @@ typedef struct {
     size_t size;
 } XylemBytes;
 
-// The plant's first `most_shapes` shapes as instances of a few meshes. `color_by` may be null.
+// The plant as instances of a few meshes, thinned to at most `most_shapes`. `color_by` may be null.
 XylemStatus xylem_scene(XylemSimulation *simulation, size_t most_shapes, const char *color_by,
                         XylemBytes *scene);
 
@@ -36,6 +36,9 @@ XylemStatus xylem_locate(XylemSimulation *simulation, XylemMark *marks, size_t c
 // The nodes in the graph that a rule has made, as values without text.
 XylemStatus xylem_made_by(XylemSimulation *simulation, size_t rule,
                           void (*take)(void *context, const XylemValue *value), void *context);
+
+// JSON with the series of a dataset's chart. Null if there is no such dataset.
+const char *xylem_dataset_json(XylemSimulation *simulation, size_t index);
 
 // Whether the model called stop() in the last step.
 bool xylem_has_stopped(const XylemSimulation *simulation);

@@ -2,7 +2,9 @@
 #include <math.h>
 
 #include "api/handles.h"
+#include "base/guard.h"
 #include "formats/color_by.h"
+#include "formats/dataset_formats.h"
 #include "formats/instances.h"
 #include "formats/node_text.h"
 #include "turtle/query.h"
@@ -99,11 +101,11 @@ static void add_fields(Text *json, const Vm *vm, Ref node) {
     vec_free(&value);
 }
 
-static void add_numbers(Text *json, const char *name, const double *numbers, size_t count) {
+static void add_numbers(Text *json, const char *name, const double *numbers, size_t count, Kind kind) {
     text_format(json, "\"%s\":[", name);
     for (size_t i = 0; i < count; i++) {
         text_add(json, i ? "," : "");
-        json_number(json, numbers[i], KIND_FLOAT);
+        json_number(json, numbers[i], kind);
     }
     text_add(json, "]");
 }
@@ -116,11 +118,11 @@ static void add_turtle(Text *json, const TurtleState *state, const Frame *frame)
     text_add(json, ",\"frame\":{");
     for (size_t i = 0; i < COUNT_OF(axes); i++) {
         text_add(json, i ? "," : "");
-        add_numbers(json, axes[i], (double[]){vectors[i].x, vectors[i].y, vectors[i].z}, 3);
+        add_numbers(json, axes[i], (double[]){vectors[i].x, vectors[i].y, vectors[i].z}, 3, KIND_FLOAT);
     }
     text_add(json, "},\"turtle\":{");
     for (int i = 0; i < VARIABLES; i++) {
-        add_numbers(json, variables[i], (double[]){state->global.variables[i], state->local.variables[i]}, 2);
+        add_numbers(json, variables[i], (double[]){state->global.variables[i], state->local.variables[i]}, 2, KIND_FLOAT);
         text_add(json, ",");
     }
     text_format(json, "\"order\":[%d],\"generativeDistance\":[%d]}", state->order,
@@ -217,6 +219,49 @@ XylemStatus xylem_made_by(XylemSimulation *simulation, size_t rule,
     simulation->take = take;
     simulation->taker = context;
     return simulation_enter(simulation, made_body, &rule);
+}
+
+static void add_text(Text *json, const char *before, const char *text) {
+    text_add(json, before);
+    text_json(json, text ? text : "");
+}
+
+static void chart_json(const Chart *chart, Text *json) {
+    static const char *const kinds[] = {"area", "stacked area", "bar", "stacked bar", "line",
+                                        "pie",  "scatter",      "xy",  "histogram"};
+    add_text(json, "{\"kind\":", chart->kind < COUNT_OF(kinds) ? kinds[chart->kind] : NULL);
+    add_text(json, ",\"xLabel\":", chart->x_label);
+    add_text(json, ",\"yLabel\":", chart->y_label);
+    text_format(json, ",\"hasLog\":%d,\"categories\":[", chart->x_log || chart->y_log);
+    for (size_t i = 0; i < chart->category_count; i++) add_text(json, i ? "," : "", chart->categories[i]);
+    text_add(json, "],\"series\":[");
+    for (size_t i = 0; i < chart->series_count; i++) {
+        const ChartSeries *series = &chart->series[i];
+        add_text(json, i ? ",{\"name\":" : "{\"name\":", series->name);
+        text_add(json, ",");
+        add_numbers(json, "x", series->x, chart->kind > CHART_PIE ? series->count : 0, KIND_DOUBLE);
+        text_add(json, ",");
+        add_numbers(json, "y", series->y, series->count, KIND_DOUBLE);
+        text_add(json, "}");
+    }
+    text_add(json, "]}");
+}
+
+typedef struct {
+    XylemSimulation *simulation;
+    size_t index;
+} DatasetRequest;
+
+static void write_dataset(void *context) {
+    XylemSimulation *simulation = ((DatasetRequest *)context)->simulation;
+    const Dataset *dataset = dataset_at(&simulation->vm, ((DatasetRequest *)context)->index);
+    if (dataset) dataset_chart(&simulation->vm, dataset, chart_json, &simulation->answer);
+}
+
+const char *xylem_dataset_json(XylemSimulation *simulation, size_t index) {
+    simulation->answer.count = 0;
+    bool is_whole = guarded(write_dataset, &(DatasetRequest){simulation, index}, (char[FAILURE_SIZE]){0});
+    return is_whole && simulation->answer.count ? simulation->answer.at : NULL;
 }
 
 bool xylem_has_stopped(const XylemSimulation *simulation) { return simulation->vm.is_stopped; }

@@ -33,7 +33,7 @@ typedef struct {
 typedef struct {
     const Vm *vm;
     size_t most_shapes;
-    Scene scene; // a view of the caller's, with fewer shapes
+    const Scene *scene;
     double low[3], high[3], extent;
     Batch *batches;
     Text json, data;
@@ -67,13 +67,13 @@ static Vector scale_of(const Packer *packer, const Shape *shape) {
 
 static Instance instance_of(const Packer *packer, const Shape *shape) {
     const Placement *at = &shape->at;
-    const Material *material = &packer->scene.materials.at[shape->material];
+    const Material *material = &packer->scene->materials.at[shape->material];
     Vector scale = scale_of(packer, shape);
     // A mirrored instance would be lit from within. The unit meshes are symmetric, so it can be turned back.
     if (shape->kind != SHAPE_MESH && placement_determinant(at) * scale.x * scale.y * scale.z < 0)
         scale.x = -scale.x;
     bool is_tinted = !material->texture &&
-                     !(shape->kind == SHAPE_MESH && packer->scene.meshes.at[shape->detail].colors.count);
+                     !(shape->kind == SHAPE_MESH && packer->scene->meshes.at[shape->detail].colors.count);
     double end[3];
     if (shape->kind == SHAPE_LINE) placement_point(at, shape->size, end);
     Instance instance = {.node = shape->node};
@@ -89,7 +89,7 @@ static Instance instance_of(const Packer *packer, const Shape *shape) {
 
 static void add_shape(Packer *packer, const Shape *shape) {
     if (shape->kind == SHAPE_LABEL || (shape->kind == SHAPE_FRUSTUM && shape->size[0] == 0)) return;
-    BatchKey key = key_of(&packer->scene, shape);
+    BatchKey key = key_of(packer->scene, shape);
     Batch *batch;
     HASH_FIND(hh, packer->batches, &key, sizeof key, batch);
     if (!batch) {
@@ -98,6 +98,25 @@ static void add_shape(Packer *packer, const Shape *shape) {
         HASH_ADD(hh, packer->batches, key, sizeof key, batch);
     }
     vec_push(&batch->instances, instance_of(packer, shape));
+}
+
+static bool is_node_first(const Scene *scene, const Shape *shape) {
+    return shape == scene->shapes.at || shape[-1].node != shape->node;
+}
+
+// Too many shapes are thinned evenly. Each node's first shape goes last, so a shoot outlives its needles.
+static void add_shapes(Packer *packer) {
+    const Scene *scene = packer->scene;
+    size_t present[2] = {0}, wanted[2], credit[2] = {0};
+    vec_each (shape, &scene->shapes) present[is_node_first(scene, shape)]++;
+    wanted[1] = present[1] < packer->most_shapes ? present[1] : packer->most_shapes;
+    wanted[0] = packer->most_shapes - wanted[1];
+    vec_each (shape, &scene->shapes) {
+        bool rank = is_node_first(scene, shape);
+        if ((credit[rank] += wanted[rank]) < present[rank]) continue;
+        credit[rank] -= present[rank];
+        add_shape(packer, shape);
+    }
 }
 
 // Every span is a multiple of 4 bytes long.
@@ -114,11 +133,11 @@ static void write_batch(Packer *packer, const Batch *batch, Mesh *mesh) {
     static const char *const kinds[] = {"frustum", "sphere", "box",  "parallelogram",
                                         "plane",   "mesh",   "line", "point"};
     BatchKey key = batch->key;
-    size_t count = packer->scene.shapes.count;
+    size_t count = packer->most_shapes;
     Shape unit = {{{0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, {1, 1, 1}, .detail = key.mesh, key.kind, key.flags};
     if (key.kind == SHAPE_FRUSTUM)
         unit.size[1] = (float)key.base / TAPER_LEVELS, unit.size[2] = (float)key.top / TAPER_LEVELS;
-    mesh_of_shape(&packer->scene, &unit, count < 1000 ? 24 : count < 20000 ? 8 : 4, 1, mesh);
+    mesh_of_shape(packer->scene, &unit, count < 1000 ? 24 : count < 20000 ? 8 : 4, 1, mesh);
     start_item(&packer->json);
     text_format(&packer->json, "\"kind\":\"%s\",\"texture\":%u,\"opacity\":", kinds[key.kind], key.texture);
     json_number(&packer->json, (double)key.opacity / OPACITY_LEVELS, KIND_FLOAT);
@@ -170,11 +189,11 @@ static void write_point(Text *json, const char *name, const double point[3]) {
 
 static void write_labels(Packer *packer) {
     text_add(&packer->json, ",\"labels\":[");
-    vec_each (shape, &packer->scene.shapes) {
+    vec_each (shape, &packer->scene->shapes) {
         if (shape->kind != SHAPE_LABEL || shape->detail >= MAX_LABELS) continue;
         start_item(&packer->json);
         text_add(&packer->json, "\"text\":");
-        text_json(&packer->json, packer->scene.labels.at[shape->detail]);
+        text_json(&packer->json, packer->scene->labels.at[shape->detail]);
         write_point(&packer->json, "position", shape->at.origin);
         text_add(&packer->json, "}");
     }
@@ -185,7 +204,7 @@ static void write_labels(Packer *packer) {
 static void write_fields(Packer *packer) {
     Map listed = {0};
     text_add(&packer->json, ",\"fields\":[");
-    vec_each (shape, &packer->scene.shapes) {
+    vec_each (shape, &packer->scene->shapes) {
         const Class *class = class_of(packer->vm, shape->node);
         if (map_get(&listed, class->id)) continue;
         map_put(&listed, class->id, 1);
@@ -199,7 +218,7 @@ static void write_fields(Packer *packer) {
 }
 
 static void write_legend(Packer *packer) {
-    const Scene *scene = &packer->scene;
+    const Scene *scene = packer->scene;
     Text *json = &packer->json;
     if (!scene->legend.title) return;
     text_add(json, ",\"legend\":{\"title\":");
@@ -216,17 +235,16 @@ static void write_legend(Packer *packer) {
 }
 
 static void write_scene(Packer *packer) {
-    Scene *scene = &packer->scene;
+    const Scene *scene = packer->scene;
     text_format(&packer->json, "{\"shapes\":%zu", scene->shapes.count);
     if (!scene_bounds(scene, packer->low, packer->high))
         for (int i = 0; i < 3; i++) packer->low[i] = packer->high[i] = 0;
     for (int i = 0; i < 3; i++) packer->extent = hypot(packer->extent, packer->high[i] - packer->low[i]);
     if (packer->extent == 0) packer->extent = 1;
-    if (scene->shapes.count > packer->most_shapes) scene->shapes.count = packer->most_shapes;
-    text_format(&packer->json, ",\"shown\":%zu", scene->shapes.count);
+    text_format(&packer->json, ",\"shown\":%zu", packer->most_shapes);
     write_point(&packer->json, "low", packer->low);
     write_point(&packer->json, "high", packer->high);
-    vec_each (shape, &scene->shapes) add_shape(packer, shape);
+    add_shapes(packer);
     write_batches(packer);
     text_add(&packer->json, ",\"textures\":[");
     vec_each (texture, &scene->textures) write_texture(packer, texture);
@@ -238,7 +256,7 @@ static void write_scene(Packer *packer) {
 }
 
 void pack_instances(const Vm *vm, const Scene *scene, size_t most_shapes, Text *packet) {
-    Packer packer = {vm, most_shapes, *scene};
+    Packer packer = {vm, most_shapes < scene->shapes.count ? most_shapes : scene->shapes.count, scene};
     write_scene(&packer);
     text_packet(packet, &packer.json, &packer.data);
     vec_free(&packer.json);

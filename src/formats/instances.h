@@ -5,7 +5,7 @@
 #include "scene/scene.h"
 #include "vm/vm.h"
 
-// Appends the first `most_shapes` shapes of a scene that was built from the graph as it is.
+// Appends a scene that was built from the graph as it is, thinned to at most `most_shapes` shapes.
 void pack_instances(const Vm *vm, const Scene *scene, size_t most_shapes, Text *packet);
 
 // Appends the length of the JSON, the JSON, and the data at a multiple of 4 bytes.

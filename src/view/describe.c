@@ -4,7 +4,7 @@
 #include "view/workbench.h"
 #include "xylem_data.h"
 
-enum { MAX_DRAWN_NODES = 400, MAX_CHARTS = 16 };
+enum { MAX_DRAWN_NODES = 400, MAX_CHARTS = 16, MAX_PLOTTED_CELLS = 100000 };
 
 void describe_model(Text *json, const XylemModel *model) {
     XylemDiagnostic diagnostic;
@@ -44,7 +44,8 @@ static void describe_datasets(Text *json, XylemSimulation *simulation) {
         json_string(json, "name", dataset.name);
         json_string(json, "title", dataset.title);
         json_integer(json, "rows", (int64_t)dataset.rows);
-        json_string(json, "picture", xylem_dataset_svg(simulation, i));
+        const char *chart = dataset.rows * dataset.columns <= MAX_PLOTTED_CELLS ? xylem_dataset_json(simulation, i) : NULL;
+        if (chart) json_name(json, "chart"), text_add(json, chart);
         text_add(json, "}");
     }
     text_add(json, "]");

@@ -175,13 +175,14 @@ static void describe_failure(Text *json, const Plant *plant, XylemStatus status)
 static bool show(Grower *grower, Plant *plant, Exchange *exchange) {
     Text *json = &exchange->json;
     const char *color_by = form_value(exchange, "color");
+    size_t most_shapes = form_field(exchange, "shapes") ? (size_t)form_number(exchange, "shapes") : SIZE_MAX;
     XylemBytes scene;
     bool is_new = plant != grower->plant;
     plant->serial = ++grower->serial;
     grower_watch(grower, plant);
     XylemStatus status = advance(plant, exchange, is_new);
     if (!status)
-        status = xylem_scene(plant->simulation, MAX_SHOWN_SHAPES, *color_by ? color_by : NULL, &scene);
+        status = xylem_scene(plant->simulation, most_shapes, *color_by ? color_by : NULL, &scene);
     if (!status) text_append(&exchange->data, scene.at, scene.size);
     status ? describe_failure(json, plant, status) : describe_plant(json, plant);
     grower_unwatch(grower, plant);
@@ -212,7 +213,7 @@ static void paint(Workbench *workbench, Exchange *exchange, const char *path, co
     Plant *plant = sow(workbench, exchange, path, workbench->scratch);
     if (plant->simulation) {
         grower_watch(&workbench->gallery, plant);
-        XylemExport options = export_asked(exchange, (XylemExport){.width = 440, 330, 4});
+        XylemExport options = export_asked(exchange, (XylemExport){.width = 600, 450, 2});
         if (advance(plant, exchange, true) || xylem_export(plant->simulation, picture, &options))
             refuse(&exchange->error, "%s", xylem_error(plant->simulation));
         grower_unwatch(&workbench->gallery, plant);

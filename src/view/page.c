@@ -11,7 +11,7 @@
 #include "view/workbench.h"
 
 // A longer run shows every so many steps, and always the last.
-enum { MAX_FRAMES = 100, MAX_PAGE_MEGABYTES = 400 };
+enum { MAX_FRAMES = 100, MAX_FRAME_SHAPES = 150000, MAX_PAGE_MEGABYTES = 400 };
 
 typedef struct {
     VEC(const char *) paths;
@@ -40,7 +40,7 @@ static int add_frame(Watch *watch, int64_t step) {
     Page *page = watch->state;
     XylemBytes scene;
     XylemStatus status =
-        xylem_scene(watch->simulation, MAX_SHOWN_SHAPES, watch->setup->export.color_by, &scene);
+        xylem_scene(watch->simulation, MAX_FRAME_SHAPES, watch->setup->export.color_by, &scene);
     if (status) return conclude(watch->simulation, status);
     uLongf size = LAZY("libz.so.1", compressBound)(scene.size);
     uint8_t *packed = allocate(size, 1);

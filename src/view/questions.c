@@ -92,8 +92,11 @@ XylemExport export_asked(const Exchange *exchange, XylemExport options) {
 
 static XylemStatus table_question(const Workbench *workbench, Plant *plant, Exchange *exchange) {
     (void)workbench;
-    const char *csv = xylem_dataset_csv(plant->simulation, form_number(exchange, "dataset"));
-    csv ? text_add(&exchange->data, csv) : (void)refuse(&exchange->error, "there is no such dataset");
+    const char *text = (form_field(exchange, "svg") ? xylem_dataset_svg : xylem_dataset_csv)(plant->simulation, form_number(exchange, "dataset"));
+    if (text)
+        text_add(&exchange->data, text);
+    else
+        refuse(&exchange->error, "there is no such dataset");
     return XYLEM_OK;
 }
 

@@ -6,9 +6,6 @@
 #include "cli/command.h"
 #include "xylem_inspect.h"
 
-// What a page can still draw.
-enum { MAX_SHOWN_SHAPES = 500000 };
-
 typedef struct {
     const char *name, *value;
     size_t length; // of the value, which may hold zeros

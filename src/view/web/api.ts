@@ -4,14 +4,15 @@ import { unpack, type Packet } from "./packet";
 export interface Place { file: string; line: number; column: number }
 export interface Problem { place: Place; message: string; isWarning?: number }
 export interface Rule { rule: number; place: Place; end: Place; text: string; matches: number; total: number }
-// Kinds of chart that the page does not draw itself come as a picture in SVG.
-export interface Dataset { name: string; title: string; rows: number; chart?: Chart; picture?: string }
+// One that is too large comes without its chart.
+export interface Dataset { name: string; title: string; rows: number; chart?: Chart }
 
 export interface Chart {
-  kind: "lines" | "points" | "bars";
+  kind: string;
+  hasLog: number;
   xLabel: string;
   yLabel: string;
-  categories?: string[];
+  categories: string[];
   series: { name: string; x: (number | string)[]; y: (number | string)[] }[];
 }
 

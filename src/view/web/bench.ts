@@ -19,6 +19,7 @@ import { Transport } from "./transport";
 
 // Half-typed text is mostly wrong, so errors wait for a pause in the typing.
 const ERROR_DELAY_MILLISECONDS = 350;
+const MOST_SHAPES = 2_000_000;
 
 export class Bench {
   file?: ModelFile;
@@ -34,7 +35,7 @@ export class Bench {
   private readonly rules = new Rules((rule) => this.light(rule));
   private readonly inspector = new Inspector((node) => void this.inspect(node), (rule) => this.editor.reveal(rule.place, rule.end));
   private readonly graph = new GraphView((node) => void this.inspect(node));
-  private readonly output = new Output(async (name, dataset) => download(`${name}.csv`, (await this.session.ask("table", { dataset })).data));
+  private readonly output = new Output(async (dataset, format) => (await this.session.ask("table", { dataset, [format]: 1 })).data);
   readonly query: Query = new Query(this.session, (marks, rule) => {
     this.stage.mark(marks);
     this.graph.mark(marks);
@@ -66,6 +67,7 @@ export class Bench {
     this.file = file;
     this.editor.open(file.shortName, file.isProject ? "// A project's sources are edited outside the workbench." : file.text, file.isProject);
     this.stage.show();
+    this.session.mostShapes = this.stage.capacity;
     this.stage.camera.reset(options.camera);
     this.session.open(earlier ?? runOf(options), !earlier && !options.steps);
     this.query.clear();
@@ -121,7 +123,6 @@ export class Bench {
   }
 
   private showProblems(problems: Problem[], isOutdated = false): void {
-    const head = this.stage.shapes?.head;
     this.editor.underline(problems);
     fill(this.problems, ...problems.map(({ place, message, isWarning }) => {
       const where = place.file === this.file?.shortName ? `Line ${place.line}` : `${place.file}:${place.line}`;
@@ -130,11 +131,21 @@ export class Bench {
       return h("button", { className: isWarning ? "problem warning" : "problem", onclick: () => this.editor.reveal(place) },
         place.line > 0 && h("b", {}, where), span("", cause));
     }));
-    this.note.textContent = !head ? ""
-      : isOutdated ? "This is the last plant that grew."
-      : head.shown < head.shapes ? `Showing ${head.shown.toLocaleString("en")} of ${counted(head.shapes, "shape")}.`
-      : this.session.plant?.hasStopped ? "The model has called stop()."
-      : head.shapes ? "" : "Nothing is drawn at this step.";
+    this.showNote(isOutdated);
+  }
+
+  private showNote(isOutdated: boolean): void {
+    const { session, note } = this, head = this.stage.shapes?.head;
+    const showMore = (): void => {
+      session.mostShapes *= 3;
+      session.regrow();
+    };
+    if (!head) fill(note);
+    else if (isOutdated) fill(note, "This is the last plant that grew.");
+    else if (head.shown < head.shapes)
+      fill(note, `${head.shown.toLocaleString("en")} of ${counted(head.shapes, "shape")}`,
+        head.shown < MOST_SHAPES && button("Show more", showMore, "link"));
+    else fill(note, session.plant?.hasStopped ? "The model has called stop()." : !head.shapes && "Nothing is drawn at this step.");
   }
 
   private light(rule: Rule): void {

@@ -2,7 +2,7 @@
 import { Box3, MathUtils, PerspectiveCamera, Vector3 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 
-const MARGIN = 1.16, KEY_DEGREES = 10, KEY_ZOOM = 1.15;
+const MARGIN = 1.08, KEY_DEGREES = 10, KEY_ZOOM = 1.15;
 
 export type Angles = [azimuth: number, elevation: number];
 

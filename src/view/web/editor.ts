@@ -29,6 +29,16 @@ function rangeField<Value extends RangeValue>() {
 const counts = rangeField<GutterMarker>(), spotlight = rangeField<Decoration>();
 const LIT_LINE = Decoration.line({ class: "lit-line" });
 
+// A line that wraps goes on to the right of its own indentation.
+const hangingIndents = EditorView.decorations.compute(["doc"], ({ doc }) => {
+  const lines = [];
+  for (let number = 1; number <= doc.lines; number++) {
+    const { from, text } = doc.line(number), indent = text.search(/[^ ]|$/);
+    if (indent) lines.push(Decoration.line({ attributes: { style: `--indent: ${indent}ch` } }).range(from));
+  }
+  return Decoration.set(lines);
+});
+
 class Count extends GutterMarker {
   constructor(private readonly rule: Rule, private readonly onclick: () => void) {
     super();
@@ -54,7 +64,8 @@ export class Editor {
       extensions: [
         languageFor(file), highlighting, isLSystem(file) ? [] : help,
         lineNumbers(), history(), drawSelection(), highlightActiveLine(), highlightSelectionMatches(),
-        bracketMatching(), closeBrackets(), indentOnInput(), indentUnit.of("    "), EditorView.lineWrapping,
+        bracketMatching(), closeBrackets(), indentOnInput(), indentUnit.of("    "),
+        EditorView.lineWrapping, hangingIndents,
         EditorState.readOnly.of(isReadOnly), EditorView.contentAttributes.of({ "aria-label": "Model" }),
         counts.field, gutter({ class: "counts", markers: ({ state }) => state.field(counts.field) }),
         spotlight.field, EditorView.decorations.from(spotlight.field),

@@ -1,18 +1,27 @@
 // What the model prints, and beside it its datasets.
 import uPlot from "uplot";
 import type { Chart, Dataset, Growth } from "./api";
-import { counted, div, fill, h, iconButton, rounded, span } from "./dom";
+import { button, counted, div, download, fill, h, rounded, span } from "./dom";
+import type { Bytes } from "./packet";
 
 const COLORS = ["#2f9e5b", "#e8833a", "#3f8fd6", "#c9569f", "#b89b1c", "#8470d8", "#1fa8a8", "#d6514a"];
 const MAX_BAR_PIXELS = 40;
+
+type Format = "csv" | "svg";
+
+// The engine draws the others, and curves that turn back.
+function isPlottable({ kind, hasLog, series }: Chart): boolean {
+  const rises = series.every(({ x }) => x.every((value, i) => !(value < x[i - 1])));
+  return !hasLog && (["line", "bar", "scatter"].includes(kind) || (kind === "xy" && rises));
+}
 
 // uPlot wants one rising list of x for all series, so points that share an x get places of their own.
 function align({ series }: Chart): uPlot.AlignedData {
   const places = new Map<string, (number | undefined)[]>();
   series.forEach(({ x, y }, index) => {
     const repeats = new Map<number, number>();
-    x.forEach((at, i) => {
-      const value = y[i];
+    y.forEach((value, i) => {
+      const at = x.at(i) ?? i + 1;
       if (typeof at !== "number" || typeof value !== "number") return;
       repeats.set(at, (repeats.get(at) ?? 0) + 1);
       const key = [at, repeats.get(at)].join(), place = places.get(key) ?? [at];
@@ -33,8 +42,8 @@ function seriesOptions({ kind, series }: Chart, index: number): uPlot.Series {
       size: { unit: 1, values: () => [width] },
     },
   });
-  if (kind === "bars") return { stroke, fill: stroke, paths: bars(), points: { show: false } };
-  if (kind === "points") return { stroke, paths: () => null, points: { show: true, fill: stroke, size: 5 } };
+  if (kind === "bar") return { stroke, fill: stroke, paths: bars(), points: { show: false } };
+  if (kind === "scatter") return { stroke, paths: () => null, points: { show: true, fill: stroke, size: 5 } };
   return { stroke, width: 2, spanGaps: true, points: { fill: stroke, size: 4 } };
 }
 
@@ -45,7 +54,7 @@ function plot(chart: Chart, holder: HTMLElement, readout: (plot: uPlot) => void)
     stroke: style.color, font, labelFont: font, label: label || undefined, labelSize: 1.3 * size, gap: 2,
     grid: { stroke: style.borderColor, width: 1 }, ticks: { show: false },
   });
-  const { categories } = chart, isBars = chart.kind === "bars";
+  const { categories } = chart, isBars = chart.kind === "bar";
   return new uPlot({
     width: holder.clientWidth, height: holder.clientHeight, padding: [8, 14, 0, 0], legend: { show: false }, cursor: { y: false },
     scales: {
@@ -53,7 +62,7 @@ function plot(chart: Chart, holder: HTMLElement, readout: (plot: uPlot) => void)
       y: isBars ? { range: (_, low, high) => [Math.min(0, low), Math.max(0, 1.05 * high)] } : {},
     },
     axes: [
-      { ...axis(chart.xLabel), size: 1.7 * size, values: (_, ticks) => ticks.map((x) => (categories ? categories[x] ?? "" : rounded(x, 8))) },
+      { ...axis(chart.xLabel), size: 1.7 * size, values: (_, ticks) => ticks.map((x) => (categories.length ? categories[x - 1] ?? "" : rounded(x, 8))) },
       { ...axis(chart.yLabel), size: 4.2 * size, space: 2 * size, values: (_, ticks) => ticks.map((y) => rounded(y, 6)) },
     ],
     series: [{}, ...chart.series.map((_, index) => seriesOptions(chart, index))],
@@ -62,10 +71,12 @@ function plot(chart: Chart, holder: HTMLElement, readout: (plot: uPlot) => void)
 }
 
 // It can be drawn once the element has its size.
-function figureOf({ name, title, rows, chart, picture }: Dataset, onTable: () => unknown) {
-  const holder = div("plot", !chart && (picture
-    ? h("img", { src: `data:image/svg+xml,${encodeURIComponent(picture)}`, alt: title })
-    : div("empty", `${counted(rows, "row")} are too many to plot.`)));
+function figureOf(dataset: Dataset, fetch: (format: Format) => Promise<Bytes>) {
+  const { name, title, rows } = dataset, chart = dataset.chart && isPlottable(dataset.chart) ? dataset.chart : undefined;
+  const holder = div("plot", !dataset.chart && div("empty", `${counted(rows, "row")} are too many to plot.`));
+  if (dataset.chart && !chart)
+    void fetch("svg").then((svg) =>
+      fill(holder, h("img", { src: `data:image/svg+xml,${encodeURIComponent(new TextDecoder().decode(svg))}`, alt: title })));
   const keys = (chart?.series ?? []).slice(0, COLORS.length).map((series, index) => {
     const key = span("key", series.name, h("b"));
     key.style.setProperty("--color", COLORS[index]);
@@ -75,7 +86,10 @@ function figureOf({ name, title, rows, chart, picture }: Dataset, onTable: () =>
     const value = typeof idx === "number" ? data[index + 1][idx] : undefined;
     key.children[0].textContent = typeof value === "number" ? ` ${rounded(value)}` : "";
   });
-  const caption = h("figcaption", {}, h("b", {}, title), iconButton("download", `Download ${name}.csv`, onTable));
+  const caption = h("figcaption", {}, h("b", {}, title), ...(["csv", "svg"] as const).map((format) =>
+    Object.assign(button(`.${format}`, async () => download(`${name}.${format}`, await fetch(format)), "plain"), {
+      title: `Download ${name}.${format}`,
+    })));
   return { element: h("figure", {}, caption, holder, div("keys", ...keys)), draw: () => chart && plot(chart, holder, readout) };
 }
 
@@ -86,7 +100,7 @@ export class Output {
   private datasets: Dataset[] = [];
   private plots: uPlot[] = [];
 
-  constructor(private readonly onTable: (name: string, index: number) => unknown) {
+  constructor(private readonly fetch: (index: number, format: Format) => Promise<Bytes>) {
     new ResizeObserver(() => this.draw()).observe(this.element);
     addEventListener("lookchange", () => this.draw());
   }
@@ -104,7 +118,7 @@ export class Output {
     if (this.element.hidden) return;
     const { scrollLeft } = this.charts;
     for (const old of this.plots) old.destroy();
-    const figures = this.datasets.map((dataset, index) => figureOf(dataset, () => this.onTable(dataset.name, index)));
+    const figures = this.datasets.map((dataset, index) => figureOf(dataset, (format) => this.fetch(index, format)));
     fill(this.charts, ...figures.map(({ element }) => element));
     this.plots = figures.flatMap(({ draw }) => draw() ?? []);
     this.charts.scrollLeft = scrollLeft;

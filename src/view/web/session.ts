@@ -26,6 +26,7 @@ export class Session {
   method = "";
   plant?: Plant;
   stepsPerSecond = 4;
+  mostShapes = 0;
   private shown?: { form: Form; step: number; history: string[] };
   private opening?: Form;
   private playing?: object;
@@ -73,7 +74,7 @@ export class Session {
     this.started = performance.now();
     const wish = ++this.wishes, { history, step, seed, settings, color } = structuredClone(this.run);
     const form: Form = {
-      ...this.listener.source(), seed, color,
+      ...this.listener.source(), seed, color, shapes: this.mostShapes,
       plan: history.slice(0, step).map((method) => `${method},`).join(""),
       set: Object.entries(settings).map((setting) => setting.join("=")),
     };

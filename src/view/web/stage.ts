@@ -9,7 +9,7 @@ import type { Bytes } from "./packet";
 import { Shapes, type Triple } from "./shapes";
 
 const MARKED = new Color(0xff7a1a), SELECTED = new Color(0xe6289b), FADED = new Color(0x9aa39d);
-const PICK_PIXELS = 7, SCALE_PIXELS = 130, MAX_SHADOWED_SHAPES = 200_000;
+const PICK_PIXELS = 7, SCALE_PIXELS = 130, MAX_SHADOWED_SHAPES = 1_000_000;
 
 export type Marks = Map<number, Triple>;
 
@@ -77,6 +77,13 @@ export class Stage {
       const released = new Vector2(event.offsetX, event.offsetY);
       if (released.distanceTo(pressed) < 4) onPick?.(this.pick(released));
     });
+  }
+
+  // How many shapes turn smoothly. Without a graphics card that is few.
+  get capacity(): number {
+    const gl = this.renderer?.getContext(), about = gl?.getExtension("WEBGL_debug_renderer_info");
+    const name = about ? String(gl?.getParameter(about.UNMASKED_RENDERER_WEBGL)) : "";
+    return /swiftshader|llvmpipe|basic render/i.test(name) ? 30_000 : 400_000;
   }
 
   show(bytes?: Bytes): void {
