@@ -122,7 +122,8 @@ static void add_turtle(Text *json, const TurtleState *state, const Frame *frame)
     }
     text_add(json, "},\"turtle\":{");
     for (int i = 0; i < VARIABLES; i++) {
-        add_numbers(json, variables[i], (double[]){state->global.variables[i], state->local.variables[i]}, 2, KIND_FLOAT);
+        add_numbers(json, variables[i], (double[]){state->global.variables[i], state->local.variables[i]}, 2,
+                    KIND_FLOAT);
         text_add(json, ",");
     }
     text_format(json, "\"order\":[%d],\"generativeDistance\":[%d]}", state->order,

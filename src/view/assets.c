@@ -2,7 +2,7 @@
 
 #define EMBED(name, path)                                                                                    \
     __asm__(".pushsection .rodata\n.global " #name "\n" #name ":\n.incbin \"" path "\"\n.byte "              \
-                                                                                   "0\n.popsection")
+            "0\n.popsection")
 
 EMBED(workbench_html, "src/view/web/index.html");
 EMBED(workbench_script, "build/web/workbench.js");

@@ -44,7 +44,8 @@ static void describe_datasets(Text *json, XylemSimulation *simulation) {
         json_string(json, "name", dataset.name);
         json_string(json, "title", dataset.title);
         json_integer(json, "rows", (int64_t)dataset.rows);
-        const char *chart = dataset.rows * dataset.columns <= MAX_PLOTTED_CELLS ? xylem_dataset_json(simulation, i) : NULL;
+        const char *chart =
+            dataset.rows * dataset.columns <= MAX_PLOTTED_CELLS ? xylem_dataset_json(simulation, i) : NULL;
         if (chart) json_name(json, "chart"), text_add(json, chart);
         text_add(json, "}");
     }

@@ -181,8 +181,7 @@ static bool show(Grower *grower, Plant *plant, Exchange *exchange) {
     plant->serial = ++grower->serial;
     grower_watch(grower, plant);
     XylemStatus status = advance(plant, exchange, is_new);
-    if (!status)
-        status = xylem_scene(plant->simulation, most_shapes, *color_by ? color_by : NULL, &scene);
+    if (!status) status = xylem_scene(plant->simulation, most_shapes, *color_by ? color_by : NULL, &scene);
     if (!status) text_append(&exchange->data, scene.at, scene.size);
     status ? describe_failure(json, plant, status) : describe_plant(json, plant);
     grower_unwatch(grower, plant);

@@ -92,7 +92,8 @@ XylemExport export_asked(const Exchange *exchange, XylemExport options) {
 
 static XylemStatus table_question(const Workbench *workbench, Plant *plant, Exchange *exchange) {
     (void)workbench;
-    const char *text = (form_field(exchange, "svg") ? xylem_dataset_svg : xylem_dataset_csv)(plant->simulation, form_number(exchange, "dataset"));
+    const char *text = (form_field(exchange, "svg") ? xylem_dataset_svg : xylem_dataset_csv)(
+        plant->simulation, form_number(exchange, "dataset"));
     if (text)
         text_add(&exchange->data, text);
     else
