@@ -1,4 +1,6 @@
 """Every model in models/ runs as its header says, and shows what it claims to teach."""
+import re
+import shlex
 import shutil
 
 import numpy as np
@@ -28,6 +30,15 @@ def test_the_header_command_runs(xylem, tmp_path, path):
         assert output.stat().st_size > 0
         if output.suffix == ".png":
             assert np.array(Image.open(output)).std(axis=1).max() > 5
+
+
+@pytest.mark.parametrize("path", MODELS, ids=lambda path: path.name)
+def test_the_gallery_shows_the_model(path):
+    page = (ROOT / "docs/gallery.md").read_text()
+    row = re.search(rf"\((images/\S+)\).*\(\.\./models/{path.name}\).*`xylem (.*)`", page)
+    assert row, f"run scripts/make-pictures {path.stem}"
+    assert shlex.split(row[2])[2:] == header_command(path)[2:]
+    assert (ROOT / "docs" / row[1]).stat().st_size < 40_000
 
 
 def test_spruce_branches_sink_and_wood_thickens_with_age(grow):
