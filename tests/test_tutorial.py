@@ -24,15 +24,12 @@ def blocks(lesson):
     return re.findall(r"^```(\w*)\n(.*?)^```$", lesson.read_text(), re.S | re.M)
 
 
-def run_script(xylem, folder, script):
+def run_script(xylem, script):
     """What a block of commands prints."""
     printed = ""
     for program, *arguments in map(shlex.split, script.replace("\\\n", "").splitlines()):
-        if program == "cat":
-            printed += (folder / arguments[0]).read_text()
-        else:
-            assert program == "xylem"
-            printed += xylem(*arguments, *(SMALL_PICTURE if arguments[0] == "run" else [])).stdout
+        assert program == "xylem"
+        printed += xylem(*arguments, *(SMALL_PICTURE if arguments[0] == "run" else [])).stdout
     return printed
 
 
@@ -42,7 +39,7 @@ def test_commands_print_what_the_lesson_shows(xylem, tmp_path, lesson):
     printed = None
     for language, text in blocks(lesson):
         if language == "sh":
-            printed = run_script(xylem, tmp_path, text)
+            printed = run_script(xylem, text)
         elif language == "text":
             assert printed == text
     assert printed is not None
