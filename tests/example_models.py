@@ -3,6 +3,7 @@ import re
 import shlex
 
 import numpy as np
+from PIL import Image
 from turtle_files import read_nodes
 
 SMALL_PICTURE = ["--size", "64x48", "--samples", "1"]
@@ -15,6 +16,11 @@ def header_command(path):
     arguments = shlex.split(found[1])
     assert arguments[1].split("/")[-1] == path.name
     return arguments
+
+
+def shows_something(picture):
+    """The backdrop hardly changes along a row."""
+    return np.array(Image.open(picture).convert("RGBA")).std(axis=1).max() > 5
 
 
 class Plant:

@@ -6,8 +6,7 @@ import shutil
 import numpy as np
 import pytest
 from conftest import ROOT
-from example_models import SMALL_PICTURE, grow_plant, header_command
-from PIL import Image
+from example_models import SMALL_PICTURE, grow_plant, header_command, shows_something
 from pytest import approx
 from turtle_files import read_surfaces
 
@@ -29,7 +28,7 @@ def test_the_header_command_runs(xylem, tmp_path, path):
     for output in (tmp_path / name for option, name in zip(arguments, arguments[1:]) if option == "-o"):
         assert output.stat().st_size > 0
         if output.suffix == ".png":
-            assert np.array(Image.open(output)).std(axis=1).max() > 5
+            assert shows_something(output)
 
 
 @pytest.mark.parametrize("path", MODELS, ids=lambda path: path.name)
@@ -39,6 +38,12 @@ def test_the_gallery_shows_the_model(path):
     assert row, f"run scripts/make-pictures {path.stem}"
     assert shlex.split(row[2])[2:] == header_command(path)[2:]
     assert (ROOT / "docs" / row[1]).stat().st_size < 40_000
+    assert shows_something(ROOT / "docs" / row[1])
+
+
+def test_the_title_picture_is_small_and_not_blank():
+    picture = ROOT / "docs/images/spruce.png"
+    assert picture.stat().st_size < 250_000 and shows_something(picture)
 
 
 def test_spruce_branches_sink_and_wood_thickens_with_age(grow):

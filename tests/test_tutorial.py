@@ -6,7 +6,7 @@ import shutil
 import numpy as np
 import pytest
 from conftest import ROOT
-from example_models import SMALL_PICTURE, grow_plant, header_command
+from example_models import SMALL_PICTURE, grow_plant, header_command, shows_something
 from pytest import approx
 
 COURSE = ROOT / "docs/tutorial"
@@ -59,6 +59,7 @@ def test_a_lesson_links_its_picture_and_solutions(lesson):
     links = re.findall(r"\]\((.*?)\)", re.sub(r"```.*?```", "", lesson.read_text(), flags=re.S))
     assert [link for link in links if not (COURSE / link).exists()] == []
     assert (COURSE / f"images/{lesson.stem}.png").stat().st_size < 60_000
+    assert shows_something(COURSE / f"images/{lesson.stem}.png")
     solutions = {f"solutions/{path.name}" for path in SOLUTIONS if path.name[:2] == lesson.name[:2]}
     assert solutions and solutions <= set(links)
     assert f"({lesson.name})" in (COURSE / "README.md").read_text()
@@ -68,7 +69,7 @@ def test_a_lesson_links_its_picture_and_solutions(lesson):
 def test_the_header_command_runs(xylem, tmp_path, path):
     shutil.copy(path, tmp_path)
     assert xylem(*header_command(path), *SMALL_PICTURE).stderr == ""
-    assert (tmp_path / f"{path.stem}.png").exists()
+    assert shows_something(tmp_path / f"{path.stem}.png")
 
 
 def test_first_rules(grow):
