@@ -1,4 +1,3 @@
-TEST_PACKAGES += nodejs npm
 TEST_NEEDS += $(BUILD)/tests/formats/save tests/formats/node_modules/.package-lock.json
 
 $(BUILD)/tests/formats/save: $(BUILD)/tests/formats/save.o $(BUILD)/libxylem.a
