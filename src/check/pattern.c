@@ -82,7 +82,11 @@ static const Pattern *find_pattern(Checker *c, Type *type, Ast *call) {
                                                    : " or ",
                     type->patterns.at[i].positions.count);
     }
-    if (counts.count)
+    if (counts.count && !strcmp(counts.at, "0"))
+        error_at(c, call->pos,
+                 "%s has no parameters: write it bare, or declare them as in `module %s(float x);`",
+                 type->name, type->name);
+    else if (counts.count)
         error_at(c, call->pos, "the pattern of %s has %s position%s, not %u; a bare %s matches any values",
                  type->name, counts.at, strcmp(counts.at, "1") ? "s" : "", count, type->name);
     else if (count)
@@ -106,8 +110,26 @@ static Tree *read_position(Checker *c, Tree *node, Ast *position) {
     return value ? value : zero_of(c, c->error);
 }
 
+// In `a:A (a.x > 1)` the parentheses are A's arguments.
+static bool is_stray_condition(Checker *c, Ast *call, Type *type) {
+    const Ast *argument = call->args;
+    if (!argument || argument->next || argument->kind != AST_BINARY || argument->op < OP_EQUAL ||
+        argument->op > OP_IN || argument->op == OP_COMPARE)
+        return false;
+    declare_members(c, type);
+    for (uint32_t i = 0; i < type->patterns.count; i++) {
+        const Pattern *pattern = &type->patterns.at[i];
+        Field *field =
+            pattern->positions.count == 1 ? find_field(c, type, pattern->positions.at[0]->name) : NULL;
+        if (field && field_type(c, field)->kind == KIND_BOOLEAN) return false;
+    }
+    error_at(c, argument->pos, "a condition needs a comma before it, as in a:%s, (a.x > 1)", type->name);
+    return true;
+}
+
 static void read_arguments(Reader *r, Ast *call, Type *type, Tree *node, uint32_t first_read) {
     Checker *c = r->c;
+    if (is_stray_condition(c, call, type)) return;
     const Pattern *pattern = find_pattern(c, type, call);
     uint32_t index = 0;
     list_each (argument, call->args) {
@@ -181,8 +203,10 @@ static void read_given(Reader *r, Ast *pattern, Vertex *vertex) {
     uint32_t reads = c->reads.count;
     Tree *value = check_expression(c, pattern);
     if (!is_error(c, value) && !is_node(c, value->type) && !value->type->class.is_interface)
-        value = error_at(c, pattern->pos, "a pattern needs a module or a node, but this is %s",
-                         value->type->name);
+        value = error_once(c, pattern->pos,
+                           "a pattern needs a module or a node, but this is %s: a condition stands in "
+                           "parentheses, as in A(x), (x > 1)",
+                           value->type->name);
     if (!vertex->types.count) vertex->node->type = vertex->node->local->type = value->type;
     if (value->kind == TREE_LOCAL) vertex->variable = value->local;
     vertex->is_given = true;
@@ -450,12 +474,21 @@ static void read_query(Reader *r, Ast *query) {
     if (!r->contexts && r->tip.link) need_tail(r);
 }
 
+// A rule would delete such an edge, and with it whatever hangs on it.
+static void refuse_loose_edges(Checker *c, const Ast *query) {
+    list_each (path, query->body)
+        list_each (element, path->kind == AST_PATH ? path->body : NULL)
+            if (element->kind == AST_EDGE && (element == path->body || !element->next))
+                error_at(c, element->pos, "this edge needs a node at both ends; `x:.` stands for any node");
+}
+
 Match check_pattern(Checker *c, Ast *query, bool deletes) {
     Match match = {0};
     Pos pos = c->pos;
     int generators = c->body->generators;
     Plan *plan = arena_copy(arena_of(c), &(Plan){.is_injective = true, .deletes = deletes}, sizeof(Plan));
     Reader reader = {c, plan, &match, .effects = c->effects};
+    if (deletes) refuse_loose_edges(c, query);
     read_query(&reader, query);
     c->pos = pos;
     match.generator = schedule(c, plan, NULL, NULL);

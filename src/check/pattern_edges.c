@@ -5,6 +5,16 @@
 
 Tree *edge_token_bits(Checker *c, Ast *edge) {
     static const int32_t bits[] = {[TOKEN_SUCCESSOR] = EDGE_SUCCESSOR, EDGE_BRANCH, EDGE_REFINE, EDGE_ANY};
+    const Ast *name = edge->left && edge->left->kind == AST_NAME ? edge->left : NULL;
+    if (name && !find_variable(c, name->name)) {
+        Suggestion suggestion = {.wanted = name->name};
+        static const char *const known[] = {"successor", "branch",      "refine",
+                                            "ancestor",  "descendants", "minDescendants"};
+        for (size_t i = 0; i < COUNT_OF(known); i++) suggest(&suggestion, known[i]);
+        suggest_visible(c, &suggestion, false);
+        return error_once(c, name->pos, "no edge %s: declare it with `const int %s = EDGE_0;`%s", name->name,
+                          name->name, hint(c, &suggestion));
+    }
     return edge->left ? check_single(c, edge->left, "an edge") : integer(c, bits[edge->value.integer]);
 }
 

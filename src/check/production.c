@@ -10,6 +10,7 @@ typedef struct {
     Way way;
     Construction construction;
     bool is_new; // made by a constructor that stands here
+    Pos pos;     // of a node or a comma
 } Item;
 
 typedef LIST(Item) Items;
@@ -83,7 +84,7 @@ static Tree *as_node(Checker *c, Tree *value) {
 }
 
 static Item check_node(Checker *c, Ast *node, Ast *edge) {
-    Item item = {AST_NODE};
+    Item item = {AST_NODE, .pos = node->pos};
     if (edge) {
         c->pos = edge->pos;
         Tree *inner = edge->left && constructed_type(c, edge->left) ? check_node_value(c, edge->left, NULL)
@@ -98,8 +99,17 @@ static Item check_node(Checker *c, Ast *node, Ast *edge) {
     if (!node->left) return (Item){AST_CODE, error_at(c, node->pos, "a right side needs a node here")};
     item.code = check_node_value(c, node->left, node->name ? NULL : &item);
     if (!item.code) return item;
-    if (item.code->type->kind == KIND_VOID)
+    if (node->left->kind == AST_ROOT && c->body->is_instantiating)
+        error_at(c, node->pos, "an instantiation rule cannot name the root");
+    if (item.code->type->kind == KIND_VOID) {
+        const Ast *call = node->left;
+        if (call->kind == AST_CALL && call->left && call->left->kind == AST_CALL &&
+            constructed_type(c, call->left))
+            report_warning(c->sources, call->pos,
+                           "%s gives no node, so the %s is lost: write %s(...).(%s(...))", call->name,
+                           call->left->name, call->left->name, call->name);
         return (Item){AST_CODE, edge ? convert(c, item.code, c->node) : item.code};
+    }
     item.is_new = constructed_type(c, node->left->kind == AST_WITH ? node->left->left : node->left) &&
                   is_node(c, item.code->type);
     if (node->name)
@@ -110,21 +120,40 @@ static Item check_node(Checker *c, Ast *node, Ast *edge) {
 }
 
 static Tree *check_items(Checker *c, Ast *first);
+static Tree *check_control_item(Checker *c, Ast *ast);
 
 static Tree *check_item_body(Checker *c, Ast *ast) {
     if (ast->kind == AST_BLOCK) return check_statement(c, ast);
-    Tree *control = check_control(c, ast, check_item_body);
+    Tree *control = check_control_item(c, ast);
     if (control) return control;
     Ast alone = *ast;
     alone.next = NULL;
     return check_items(c, &alone);
 }
 
+// The items of a switch are checked one by one, so each edge is grouped with its node.
+static void group_edges(Checker *c, Ast *items) {
+    list_each (item, items) {
+        if (item->kind != AST_EDGE || !item->next || item->next->kind != AST_NODE) continue;
+        Ast *edge = arena_copy(arena_of(c), item, sizeof(Ast));
+        *item = (Ast){AST_GROUP, .pos = edge->pos, .next = edge->next->next, .body = edge};
+        edge->next->next = NULL;
+    }
+}
+
+static Tree *check_control_item(Checker *c, Ast *ast) {
+    if (ast->kind == AST_SWITCH) group_edges(c, ast->body);
+    return check_control(c, ast, check_item_body);
+}
+
 static Item check_other_item(Checker *c, Ast *ast) {
     c->pos = ast->pos;
-    if (ast->kind == AST_SEPARATOR) return (Item){AST_CODE, producer(c, "$separate", NO_ARGUMENTS)};
+    if (ast->kind == AST_SEPARATOR && c->body->is_instantiating)
+        error_at(c, ast->pos, "an instantiation rule cannot have commas: blanks stand between its nodes");
+    if (ast->kind == AST_SEPARATOR)
+        return (Item){AST_CODE, producer(c, "$separate", NO_ARGUMENTS), .pos = ast->pos};
     if (ast->kind == AST_CODE) return (Item){AST_CODE, check_statements(c, ast->body)};
-    if (ast->kind != AST_GROUP) return (Item){AST_CODE, check_control(c, ast, check_item_body)};
+    if (ast->kind != AST_GROUP) return (Item){AST_CODE, check_control_item(c, ast)};
     Binding *scope = c->body->scope;
     Tree *group = scoped(c, check_items(c, ast->body));
     c->body->scope = scope;
@@ -156,7 +185,7 @@ static Tree *produce_item(Checker *c, Item *item) {
     if (item->kind != AST_NODE)
         return producer(c, item->kind == AST_BRANCH ? "$open" : "$close", NO_ARGUMENTS);
     Tree *node = item->code ? item->code : finish_construction(c, &item->construction);
-    c->pos = node->pos;
+    c->pos = item->pos;
     Tree *added = add_node(c, node, item->bits ? item->bits : integer(c, 0), item->way);
     if (item->carrier) {
         Way way = item->way == EITHER_WAY ? ALONG : item->way;
@@ -266,6 +295,28 @@ static bool assigns_anywhere(const Ast *first) {
     return false;
 }
 
+// Nothing can refer to a part after a comma that has only new nodes without labels.
+static void warn_of_lost_part(Checker *c, Items items) {
+    Pos comma = 0;
+    bool has_nodes = false;
+    for (const Item *item = items.at; items.count && item <= items.at + items.count; item++) {
+        bool is_end = item == items.at + items.count;
+        if (is_end || (item->kind == AST_CODE && item->pos)) {
+            if (comma && has_nodes) break;
+            comma = is_end ? 0 : item->pos;
+            has_nodes = false;
+        } else if (item->code || item->carrier) {
+            comma = 0;
+        } else {
+            has_nodes = true;
+        }
+    }
+    if (comma)
+        report_warning(c->sources, comma,
+                       "what follows this comma is joined to nothing, and so is lost: blanks stand between "
+                       "the nodes of a word");
+}
+
 static bool replaces_one_node(const Match *match) {
     return match->nodes.count == 1 && match->nodes.at[0] == match->in && match->in == match->out &&
            !match->may_lack_ends && !match->edges.count;
@@ -283,6 +334,7 @@ static Tree *check_production(Checker *c, Ast *first, ProductionKind kind, const
     Pos pos = c->pos;
     Items items = {0};
     collect_items(c, first, &items);
+    if (match) warn_of_lost_part(c, items);
     c->pos = pos;
     *c->body = outer;
     if (match && kind == PRODUCE_REPLACING && replaces_one_node(match) && uses == c->producer_uses &&
