@@ -195,9 +195,11 @@ void graph_move_side_edges(Graph *graph, Ref from, Ref to, Way way) {
         SideEdge edge = graph->side_edges.at[record];
         edge.ends[end] = to;
         bool is_loop = edge.ends[FROM] == edge.ends[TO];
-        if (is_loop || graph_edge(graph, edge.ends[FROM], edge.ends[TO])) {
+        int32_t present = graph_edge(graph, edge.ends[FROM], edge.ends[TO]);
+        if (is_loop || present) {
             set_bits(graph, record, 0);
-            if (!is_loop) graph_connect(graph, edge.ends[FROM], edge.ends[TO], edge.bits);
+            if (!is_loop && edge.bits & ~present)
+                add_side_bits(graph, edge.ends[FROM], edge.ends[TO], edge.bits & ~present);
             continue;
         }
         // The record keeps its place among the neighbour's edges.
@@ -211,7 +213,7 @@ void graph_demote_parent(Graph *graph, Ref node) {
     Ref parent = node_parent(graph, node);
     int32_t edge = node_edge(graph, node);
     graph_detach(graph, node);
-    add_side_bits(graph, parent, node, edge);
+    if (parent != node) add_side_bits(graph, parent, node, edge);
 }
 
 void graph_promote_parent(Graph *graph, Ref parent, Ref node) {

@@ -68,7 +68,7 @@ static void remove_interpreted(Derivation *derivation) {
     Graph *graph = derivation->graph;
     while (rewriter->interpreted.count) {
         Change piece = vec_pop(&rewriter->interpreted);
-        if (!node_parent(graph, piece.a)) continue;
+        if (!node_parent(graph, piece.a) || node_parent(graph, piece.a) == piece.b) continue;
         Ref child = piece.b ? node_child(graph, piece.b) : 0, parent = node_parent(graph, piece.a);
         for (int32_t own = piece.bits; own && child; own--) child = node_sibling(graph, child);
         for (Ref previous = piece.a, next; child; previous = child, child = next) {
@@ -76,11 +76,17 @@ static void remove_interpreted(Derivation *derivation) {
             bool is_behind = node_edge(graph, child) == EDGE_SUCCESSOR;
             graph_detach(graph, child);
             graph_insert(graph, parent, previous, child, is_behind ? node_edge(graph, piece.a) : EDGE_BRANCH);
+            vec_push(&derivation->rehung, child); // other rules may have turned the piece round
             if (is_behind) graph_move_side_edges(graph, piece.a, child, AGAINST);
         }
         graph_isolate(graph, piece.a);
         vec_push(&graph->orphans, piece.a);
     }
+}
+
+static void break_cycles(Derivation *derivation) {
+    graph_break_cycles(derivation->graph, derivation->rehung.at, derivation->rehung.count);
+    vec_free(&derivation->rehung);
 }
 
 static void apply_edges(Derivation *derivation) {
@@ -108,7 +114,9 @@ static void apply_edges(Derivation *derivation) {
         if (change->kind == CHANGE_DISCONNECT) graph_disconnect(graph, change->a, change->b, change->bits);
         if (change->kind == CHANGE_DELETE) derivation_remove(derivation, change->a);
     }
+    break_cycles(derivation);
     if (rewriter->removes_interpreted) remove_interpreted(derivation);
+    break_cycles(derivation);
     vec_each (change, &rewriter->changes)
         if (change->kind == CHANGE_INTERPRETED) vec_push(&rewriter->interpreted, *change);
 }
@@ -143,8 +151,6 @@ bool derive(Vm *vm) {
     vec_each (change, &rewriter->changes) embed_in_order(&derivation, change);
     embed_together(&derivation);
     apply_edges(&derivation);
-    graph_break_cycles(graph, derivation.rehung.at, derivation.rehung.count);
-    vec_free(&derivation.rehung);
 
     graph_tidy(graph);
     graph_commit(graph);

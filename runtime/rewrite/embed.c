@@ -53,8 +53,8 @@ static void splice(Derivation *derivation, const Change *change) {
     Graph *graph = derivation->graph;
     Ref in = change->a, out = change->b, parent = node_parent(graph, in);
     if (!parent || parent == out) return;
-    if (in != out)
-        each_child (child, graph, out) vec_push(&derivation->rehung, child);
+    // A splice can close a cycle, or take from one the node by which it would have been found.
+    if (in != out || derivation->rehung.count) vec_push(&derivation->rehung, parent);
     graph_move_children(graph, out, parent, in);
     graph_move_side_edges(graph, out, parent, ALONG);
     // Left in place, a row of deleted nodes would be handed up from one splice to the next. But another
@@ -134,7 +134,11 @@ static void apply_replacements(Derivation *derivation) {
         }
         inherit_incoming(graph, replacement->old, replacement->first);
         inherit_outgoing(graph, replacement->old, replacement->last);
-        derivation_remove(derivation, replacement->old);
+        // A field may keep a held node in the graph, but not with the edges that are yet to be added.
+        if (links_of(graph, replacement->old)->next & LINK_HELD)
+            rewrite_delete(derivation->vm, replacement->old);
+        else
+            derivation_remove(derivation, replacement->old);
     }
 }
 
@@ -199,10 +203,27 @@ static void redirect_together(Derivation *derivation, const Heirs *heirs) {
     vec_free(&targets);
 }
 
+// An heir may take the place of the node by which a cycle would have been found. And it closes one if
+// the first node of its pattern was below the last.
+static void note_heirs(Derivation *derivation) {
+    const Rewriter *rewriter = &derivation->vm->rewriter;
+    bool may_have_cycles = derivation->rehung.count;
+    for (size_t i = 0; may_have_cycles && i < rewriter->replacements.count; i++)
+        vec_push(&derivation->rehung, rewriter->replacements.at[i].first);
+    for (size_t i = 0; i < rewriter->changes.count; i++) {
+        const Change *in = &rewriter->changes.at[i];
+        if (in->kind != CHANGE_REDIRECT_IN || !in->is_new) continue;
+        bool is_long =
+            i + 1 < rewriter->changes.count && in[1].kind == CHANGE_REDIRECT_OUT && in[1].a != in->a;
+        if (may_have_cycles || is_long) vec_push(&derivation->rehung, in->b);
+    }
+}
+
 void embed_together(Derivation *derivation) {
     Rewriter *rewriter = &derivation->vm->rewriter;
     Graph *graph = derivation->graph;
     apply_replacements(derivation);
+    note_heirs(derivation);
     Heirs heirs = {0};
     vec_each (change, &rewriter->changes) {
         if (change->kind != CHANGE_REDIRECT_IN && change->kind != CHANGE_REDIRECT_OUT) continue;

@@ -76,7 +76,10 @@ static void write_edge(Vm *vm, Tip from, Tip to, int32_t bits, Way way) {
         bits &= ~kept;
     }
     ChangeKind kind = way == EITHER_WAY ? CHANGE_CONNECT_ONCE : CHANGE_CONNECT;
-    if (bits) rewrite_record(vm, (Change){from.node, to.node, bits, kind, to.is_new && way == ALONG});
+    // A new node inherits what `out` bears, so an edge to it from down there closes a cycle.
+    bool is_safe =
+        to.is_new && way == ALONG && (production->kind != PRODUCE_REPLACING || from.node == production->out);
+    if (bits) rewrite_record(vm, (Change){from.node, to.node, bits, kind, is_safe});
 }
 
 // Returns whether the node has been given its parent.

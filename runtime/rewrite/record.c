@@ -99,7 +99,7 @@ void rewrite_delete(Vm *vm, Ref node) {
 
 void rewrite_interpret(Vm *vm, Ref in, Ref first, Ref last, bool is_new) {
     rewrite_redirect(vm, (Change){in, first, EDGE_ANY, CHANGE_REDIRECT_IN, is_new}, (Change){0});
-    rewrite_record(vm, (Change){last, in, EDGE_SUCCESSOR, CHANGE_CONNECT, is_new});
+    rewrite_record(vm, (Change){last, in, EDGE_SUCCESSOR, CHANGE_CONNECT});
     int32_t branches = 0;
     each_child (child, &vm->graph, last) branches++;
     rewrite_record(vm, (Change){first, last, branches, CHANGE_INTERPRETED});

@@ -20,6 +20,9 @@ static const char MODEL[] =
     "    a:A, (may(0.03)) ==> [a];\n"
     "    a:A b:B, (probability(0.1)) ==> b a;\n"
     "    A, (probability(0.1)) ==> ;\n"
+    "    C (<){2} B, (probability(0.1)) ==> C;\n"
+    "    A (* b:B *), (may(0.1)) ==> b C;\n"
+    "    A < B < A, (probability(0.1)) ==> ;\n"
     "    B [A], (probability(0.1)) ==> C;\n"
     "    B, (probability(0.03)) ==> C cut;\n"
     "    a:A -- b:B, (probability(0.05)) ==>> a, b;\n"
@@ -123,6 +126,17 @@ static void check_all_is_reached(const Vm *vm) {
     vec_free(&queue);
 }
 
+// The turtle follows inline links alone, so they must reach all that successor and branch edges reach.
+static void check_tree_is_inline(const Graph *graph) {
+    Map inline_nodes = {0};
+    for (Ref node = graph->root; node; node = graph_descend(graph, graph->root, node))
+        map_put(&inline_nodes, node, 1);
+    vec_each (edge, &graph->side_edges)
+        CHECK(!(edge->bits & EDGE_TREE) || !map_get(&inline_nodes, edge->ends[0]) ||
+              map_get(&inline_nodes, edge->ends[1]));
+    map_free(&inline_nodes);
+}
+
 static XylemStatus check_graph(void *side_edges, XylemSimulation *simulation, int64_t step, int64_t planned) {
     (void)step, (void)planned;
     Graph *graph = &simulation->vm.graph;
@@ -131,6 +145,7 @@ static XylemStatus check_graph(void *side_edges, XylemSimulation *simulation, in
     check_links(graph, &nodes, &listed);
     *(size_t *)side_edges += check_side_table(graph, &nodes, &listed);
     check_all_is_reached(&simulation->vm);
+    check_tree_is_inline(graph);
     CHECK(!graph->orphans.count && !graph->growing.count);
     map_free(&listed);
     vec_free(&nodes);
