@@ -91,14 +91,16 @@ def random_word(random, length, matched, reusable, has_edges, depth=0):
     items, has_node = [], False
     for _ in range(length):
         if depth < 2 and random.random() < (0.3 if has_node else 0.15):
-            items += ["[", *random_word(random, random.randint(1, 2), matched, reusable, has_edges, depth + 1), "]"]
+            branch = random_word(random, random.randint(1, 2), matched, reusable, has_edges, depth + 1)
+            items += ["[", *branch, "]"]
             continue
         if has_edges and has_node and random.random() < 0.4:
             items.append(random.choice(list(EDGES)))
         if reusable and random.random() < 0.5:
             items.append(reusable.pop(random.randrange(len(reusable))))
         else:
-            items.append(New(random.choice("AABBC"), [random.randrange(1, 2**31, 2) for _ in range(matched + 2)]))
+            factors = [random.randrange(1, 2**31, 2) for _ in range(matched + 2)]
+            items.append(New(random.choice("AABBC"), factors))
         has_node = True
     return items
 
@@ -164,8 +166,9 @@ class Graph:
             elif isinstance(item, str) and item in EDGES:
                 edge = EDGES[item]
             else:
-                node = item.label(match, step) if isinstance(item, New) else ROOT if item == "^" else match[item]
+                node = match[item] if isinstance(item, int) else ROOT
                 if isinstance(item, New):
+                    node = item.label(match, step)
                     if node in self.kinds or node in self.born:
                         raise Open("two nodes have one label")
                     self.born[node] = item.kind

@@ -146,8 +146,8 @@ RULES = [
 @pytest.mark.parametrize("seed", ROUNDS)
 def test_shortcuts_change_nothing(seed, xylem, model):
     random = Random(seed)
-    methods = [f"public void case{number}() [\n" + "\n".join(random.sample(RULES, random.randint(1, 5))) + "\n]\n"
-               for number in range(CASES)]
+    blocks = ["\n".join(random.sample(RULES, random.randint(1, 5))) for _ in range(CASES)]
+    methods = [f"public void case{number}() [\n{block}\n]\n" for number, block in enumerate(blocks)]
     plan = ",".join(f"start,case{number}:3,report" for number in range(CASES))
     name = model(WORLD + "".join(methods))
     usual, plain = (xylem("run", name, "--steps", plan, env=env).stdout for env in ({}, PLAIN))
@@ -225,7 +225,7 @@ def test_arithmetic_is_that_of_java(seed, xylem, model):
     helpers = "".join(f'static {name} same({name} x) {{ return x; }}\n'
                       f'static void show({name} x) {{ println("{name} " + x); }}\n' for name in TYPES)
     body = "".join(f"show({text});\n" for text, _ in cases)
-    lines = xylem("run", model(f"{helpers}protected void init() {{\n{body}}}"), "--steps", 0).stdout.splitlines()
-    for (text, value), line in zip(cases, lines, strict=True):
+    done = xylem("run", model(f"{helpers}protected void init() {{\n{body}}}"), "--steps", 0)
+    for (text, value), line in zip(cases, done.stdout.splitlines(), strict=True):
         name, digits = line.split()
         assert repr(TYPES[name](digits)) == repr(value) and TYPES[name] is type(value), text

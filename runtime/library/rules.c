@@ -135,7 +135,6 @@ const Native rule_natives[] = {
     {"RGG.$override", override},
     {"RGG.$result", result},
     {"$Faults.$throw", throw_object},
-
     {"$Faults.drop", drop_fault},
     {"$Faults.kind", fault_kind},
     {"$Faults.thrown", fault_object},

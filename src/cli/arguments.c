@@ -1,3 +1,4 @@
+#include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
 #include <stdlib.h>
@@ -23,6 +24,12 @@ typedef VEC(const Option *) Options;
 static void report_option(const Command *command, const Options *known, const char *word, bool lacks_value) {
     if (lacks_value) {
         usage_error("%s needs a value", word);
+        return;
+    }
+    vec_each (option, known) {
+        size_t length = strlen((*option)->name);
+        if (strncmp(word + 2, (*option)->name, length) != 0 || word[2 + length] != '=') continue;
+        usage_error("--%s takes no value", (*option)->name);
         return;
     }
     Suggestion suggestion = {.wanted = word + strspn(word, "-")};
@@ -67,9 +74,11 @@ bool parse_arguments(const Command *command, char **words, Arguments *arguments)
             if (longs.at[i].val == code)
                 vec_push(&arguments->options, (Given){known.at[i], optarg ? optarg : ""});
     }
+    bool is_known_letter = optopt >= FIRST_LONG || (isalnum(optopt) && strchr(letters.at, optopt));
     if (code != -1)
         report_option(command, &known,
-                      optopt && optopt < FIRST_LONG ? (char[]){'-', (char)optopt, 0} : words[optind - 1],
+                      code == '?' && optopt && !is_known_letter ? (char[]){'-', (char)optopt, 0}
+                                                                : words[optind - 1],
                       code == ':');
     while (code == -1 && optind < count) vec_push(&arguments->operands, words[optind++]);
     vec_free(&known);

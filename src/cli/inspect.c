@@ -3,26 +3,9 @@
 
 #include "cli/command.h"
 
-// The messages of loading show only the first few in full.
-static void list_remaining(const XylemModel *model) {
-    XylemDiagnostic diagnostic;
-    Text start = {0};
-    for (size_t i = 0; xylem_diagnostic(model, i, &diagnostic); i++, start.count = 0) {
-        XylemPlace place = diagnostic.place;
-        if (!place.path) continue;
-        text_format(&start, "%s:%d:%d: ", place.path, place.line, place.column);
-        if (!strstr(xylem_messages(model), start.at))
-            fprintf(stderr, "%s%s: %s\n", start.at, diagnostic.is_warning ? "warning" : "error",
-                    diagnostic.message);
-    }
-    vec_free(&start);
-}
-
 static int check_model(const Arguments *arguments) {
-    XylemModel *model = xylem_load(arguments->operands.at[0]);
-    fputs(xylem_messages(model), stderr);
-    if (model) list_remaining(model);
-    if (!xylem_is_valid(model)) return xylem_unload(model), EXIT_ERROR;
+    XylemModel *model = load_model(arguments->operands.at[0]);
+    if (!model) return EXIT_ERROR;
     fprintf(stderr, "%s has no errors", arguments->operands.at[0]);
     for (size_t i = 0; xylem_method(model, i); i++)
         fprintf(stderr, "%s%s", i ? ", " : "; it can run ", xylem_method(model, i));

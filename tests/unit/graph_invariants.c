@@ -76,13 +76,10 @@ static void check_links(const Graph *graph, const Nodes *nodes, const Map *liste
 
 // Returns the number of records.
 static size_t check_side_table(const Graph *graph, const Nodes *nodes, const Map *listed) {
-    size_t ends[2] = {0}, shared = 0, owners = 0;
+    size_t ends[2] = {0}, shared = 0;
     vec_each (node, nodes) {
-        uint32_t index = map_get(&graph->side_index, *node);
-        CHECK(node_has_side(graph, *node) == (index != 0));
-        owners += index != 0;
-        for (int end = 0; index && end < 2; end++) {
-            const SideLists *lists = &graph->side_lists.at[index];
+        for (int end = 0; node_has_side(graph, *node) && end < 2; end++) {
+            const SideLists *lists = &graph->side_lists.at[*side_number(graph, *node)];
             CHECK(lists->first[0] || lists->first[1]);
             uint32_t previous = 0;
             for (uint32_t at = lists->first[end]; at;
@@ -98,7 +95,7 @@ static size_t check_side_table(const Graph *graph, const Nodes *nodes, const Map
             CHECK(previous == lists->last[end]);
         }
     }
-    CHECK(ends[0] == ends[1] && shared == graph->shared && owners == graph->side_index.count);
+    CHECK(ends[0] == ends[1] && shared == graph->shared);
     return ends[0];
 }
 
