@@ -38,14 +38,16 @@ def folder(path, *items):
 
 
 def registry(*folders):
-    return ('<?xml version="1.0" encoding="UTF-8"?>\n<project xmlns="http://grogra.de/registry" graph="graph.xml">'
+    return ('<?xml version="1.0" encoding="UTF-8"?>\n'
+            '<project xmlns="http://grogra.de/registry" graph="graph.xml">'
             f'<registry>{folder("project/objects", *folders)}</registry></project>')
 
 
 def graph(beside="", meta=""):
     return ('<graph xmlns:gx="http://grogra.de/xmlpersistence">\n'
             f'<node root="MainGraph" id="0" type="de.grogra.graph.impl.Node">{beside}\n'
-            '<node id="2" type="de.grogra.rgg.RGGRoot" edges="+"><node id="3" type="Gone$Old" edges="-"/></node></node>'
+            '<node id="2" type="de.grogra.rgg.RGGRoot" edges="+">'
+            '<node id="3" type="Gone$Old" edges="-"/></node></node>'
             f'\n<node root="MetaGraph" id="1" type="de.grogra.graph.impl.Node">{meta}</node></graph>')
 
 
@@ -94,7 +96,8 @@ def png(color):
 
 
 def vertices(path):
-    return numpy.array([line.split()[1:4] for line in path.read_text().splitlines() if line.startswith("v ")], float)
+    return numpy.array([line.split()[1:4] for line in path.read_text().splitlines() if line.startswith("v ")],
+                       float)
 
 
 @pytest.fixture
@@ -107,8 +110,10 @@ def start(xylem, tmp_path):
 CROP = {
     "main.rgg": 'import static Soil.*;\nimport parts.*;\nimport org.example.Unused;\n'
                 'protected void init() [ Axiom ==> Bud(DEPTH); ]\n'
-                'public void run() [ Bud(n) ==> F(Sizes.twice(n)) Bud(n + 1) { println(Names.of(n) + " " + PLACE); }; ]',
-    "Soil .rgg": 'const int DEPTH = Sizes.twice(parts.START);\nconst String PLACE = "Göttingen €";'.encode("cp1252"),
+                'public void run() [ Bud(n) ==> F(Sizes.twice(n)) Bud(n + 1) '
+                '{ println(Names.of(n) + " " + PLACE); }; ]',
+    "Soil .rgg": 'const int DEPTH = Sizes.twice(parts.START);\n'
+                 'const String PLACE = "Göttingen €";'.encode("cp1252"),
     "more/parts.rgg": "module Bud(int n);\nconst int START = 2;",
     "Sizes.java": "public class Sizes { static int factor; static { factor = 2; }\n"
                   "public static int twice(int n) { return factor * n; } }",
@@ -118,8 +123,9 @@ CROP_PROJECT = {
     **CROP, "graph.xml": graph(), "unlisted.rgg": "this is not compiled",
     "project.gs": registry(folder(
         "files", *(source(name) for name in CROP if "/" not in name),
-        '<de.grogra.pf.ui.registry.SourceDirectory name="more" systemId="pfs:more"><de.grogra.pf.ui.registry.SourceFile'
-        ' mimeType="text/x-grogra-rgg" name="parts.rgg" systemId="pfs:more/parts.rgg"/>'
+        '<de.grogra.pf.ui.registry.SourceDirectory name="more" systemId="pfs:more">'
+        '<de.grogra.pf.ui.registry.SourceFile mimeType="text/x-grogra-rgg" name="parts.rgg"'
+        ' systemId="pfs:more/parts.rgg"/>'
         "</de.grogra.pf.ui.registry.SourceDirectory>")),
     "META-INF/MANIFEST.MF": "\r\nName: Soil .rgg\r\nContent-Type: text/x-grogra-rgg; charset=Cp1252\r\n\r\n",
 }
@@ -129,8 +135,7 @@ FORMS = {
     "folder": lambda at: unzipped(at / "crop", CROP_PROJECT),
     "repository": lambda at: unzipped(at / "crop/model", CROP_PROJECT).parent,
     "sources alone": lambda at: unzipped(at / "crop", CROP),
-    "folder in capitals": lambda at: unzipped(at / "crop", {name.replace("more/", "MORE/").replace(".java", ".JAVA"): text
-                                                            for name, text in CROP_PROJECT.items()}),
+    "capitals": lambda at: unzipped(at / "crop", {name.upper(): text for name, text in CROP_PROJECT.items()}),
     "gsz": lambda at: zipped(at / "crop.gsz", CROP_PROJECT),
     "GSZ": lambda at: zipped(at / "CROP.GSZ", CROP_PROJECT, str.upper),
     "zipped folder": lambda at: zipped(at / "crop.gsz", {**CROP_PROJECT, "../__MACOSX/._project.gs": "\0"},
@@ -138,8 +143,8 @@ FORMS = {
     "backslashes": lambda at: zipped(at / "crop.gsz", CROP_PROJECT, lambda name: name.replace("/", "\\")),
     "no manifest": lambda at: zipped(at / "crop.gsz", WITHOUT_MANIFEST),
     "zipped sources": lambda at: zipped(at / "crop.gsz", CROP),
-    "registry in UTF-16": lambda at: zipped(at / "crop.gsz", {**CROP_PROJECT,
-                                                              "project.gs": CROP_PROJECT["project.gs"].encode("utf-16")}),
+    "registry in UTF-16": lambda at: zipped(
+        at / "crop.gsz", {**CROP_PROJECT, "project.gs": CROP_PROJECT["project.gs"].encode("utf-16")}),
 }
 
 
@@ -162,7 +167,8 @@ def test_the_manifest_decides_the_charset(start):
 
 
 def test_files_start_in_their_order(start):
-    files = {"a.rgg": 'static int[] table;\n{ table = new int[] {7}; println("a"); }\nconst int EARLY = c.LATE + 1;',
+    files = {"a.rgg": 'static int[] table;\n{ table = new int[] {7}; println("a"); }\n'
+                      'const int EARLY = c.LATE + 1;',
              "b.rgg": 'const int READ = a.table[0];\nstatic { println("b"); }\n' + saying("READ + a.EARLY"),
              "c.rgg": "const int LATE = 10;"}
     assert start(files).stdout.split() == ["a", "b", "18"]
@@ -170,8 +176,10 @@ def test_files_start_in_their_order(start):
 
 @pytest.mark.parametrize("change, message", [
     ({"Model.rgg": "\nint x = y;"}, "P.gsz/Model.rgg:2:9: error: no variable y"),
-    ({"project.gs": registry(folder("files", source("lost.rgg")))}, "P.gsz/project.gs:4:1: error: the project's source"),
-    ({"project.gs": "<project>\n<registry></project>"}, "P.gsz/project.gs:2:13: error: this file of the project is dam"),
+    ({"project.gs": registry(folder("files", source("lost.rgg")))},
+     "P.gsz/project.gs:4:1: error: the project's source"),
+    ({"project.gs": "<project>\n<registry></project>"},
+     "P.gsz/project.gs:2:13: error: this file of the project is dam"),
     ({"graph.xml": graph()[:-20]}, "P.gsz/graph.xml:4:"),
     ({"project.gs": "<html/>"}, "has no .rgg file to run"),
 ])
@@ -181,18 +189,20 @@ def test_mistakes_name_their_place(change, message, start):
 
 def test_what_is_no_single_project(xylem, start, tmp_path):
     assert "holds no .gs or .rgg file" in start({"notes.txt": ""}, status=1).stderr
-    assert "such as a/project.gs and b/project.gs" in start({"a/project.gs": "", "b/project.gs": ""}, status=1).stderr
+    two = {"a/project.gs": "", "b/project.gs": ""}
+    assert "such as a/project.gs and b/project.gs" in start(two, status=1).stderr
     assert "such as P.gsz: name one of them" in xylem("check", ".", status=1).stderr
     assert "cannot read lost.gsz" in xylem("check", "lost.gsz", status=1).stderr
     assert "cannot read lost.gs:" in xylem("check", "lost.gs", status=1).stderr
     (tmp_path / "text.gsz").write_text("module A;")
-    assert "text.gsz is damaged, cut short or no GroIMP project" in xylem("check", "text.gsz", status=1).stderr
+    assert "text.gsz is damaged, cut short or no GroIMP" in xylem("check", "text.gsz", status=1).stderr
 
 
 def test_an_archive_is_held_to_the_sizes_that_it_states(xylem, tmp_path):
     whole = zipped(tmp_path / "P.gsz", {"Model.rgg": " " * 5000}).read_bytes()
     at = whole.index(b"PK\1\2") + 24
-    for size, message in [(513 << 20, "unpacks to more than the limit of 512 MB"), (17 << 20, "limit of 16 MB"),
+    for size, message in [(513 << 20, "unpacks to more than the limit of 512 MB"),
+                          (17 << 20, "limit of 16 MB"),
                           (100, "cannot unpack P.gsz/Model.rgg"), (6000, "cannot unpack P.gsz/Model.rgg")]:
         (tmp_path / "P.gsz").write_bytes(whole[:at] + struct.pack("<I", size) + whole[at + 4:])
         assert message in xylem("check", "P.gsz", status=1).stderr
@@ -205,7 +215,8 @@ def test_damage_is_refused_or_changes_nothing(tmp_path):
         damaged = bytearray(whole)
         damaged[chance.randrange(len(whole))] ^= 1 << chance.randrange(8)
         (tmp_path / "P.gsz").write_bytes(damaged)
-        done = subprocess.run([BUILD / "xylem", "run", tmp_path / "P.gsz", "--steps", "1"], capture_output=True)
+        done = subprocess.run([BUILD / "xylem", "run", tmp_path / "P.gsz", "--steps", "1"],
+                              capture_output=True)
         assert done.returncode == 0 or b"error: " in done.stderr
         outcomes.add((done.returncode, done.stdout.decode()))
     assert outcomes == {(0, "bud 10 Göttingen €\n"), (1, "")}
@@ -225,7 +236,8 @@ def test_a_project_brings_in_no_file_from_outside(path, xylem, tmp_path):
                                     'new File("graph.xml").delete()', 'makeSnapshot("plant_texture1.png")',
                                     'export3DScene("plant.obj", "obj")'])
 def test_a_model_cannot_change_its_project(model, action, xylem, tmp_path):
-    files = project(f"protected void init() {{ {action}; }}", folder("images", file_item("a", "plant_texture1.png")),
+    files = project(f"protected void init() {{ {action}; }}",
+                    folder("images", file_item("a", "plant_texture1.png")),
                     files={"plant_texture1.png": png("red")})
     unzipped(tmp_path, files)
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
@@ -251,9 +263,12 @@ def test_data_files_are_read_from_the_archive(start):
 def textured(name):
     image = node(12, SHADING + "ImageMap", data("image", '/:"/project/objects/images/leaf"', "shared") +
                  '<node ref="11" edges="*channel.color"/>', "")
-    phong = data("diffuse", 12, "ref") + f'<object gx:name="specular" gx:type="{MATH}Graytone" value="0.25"/>' + image
-    return [folder("3d/shaders", saved_item(name, 10)), folder("images", file_item("leaf", "images/leaf.png"))], \
-        shared(10, data("object", 11, "ref") + node(11, SHADING + "Phong", phong, "edge.sharedobject"))
+    specular = f'<object gx:name="specular" gx:type="{MATH}Graytone" value="0.25"/>'
+    phong = data("diffuse", 12, "ref") + specular + image
+    folders = [folder("3d/shaders", saved_item(name, 10)),
+               folder("images", file_item("leaf", "images/leaf.png"))]
+    return folders, shared(10, data("object", 11, "ref") +
+                           node(11, SHADING + "Phong", phong, "edge.sharedobject"))
 
 
 def test_a_shader_has_its_image_and_colours(start, tmp_path):
@@ -274,17 +289,21 @@ def test_a_missing_image_is_a_warning_and_gray(files, start, tmp_path):
 
 
 def test_an_image_can_be_put_into_a_shader(start, tmp_path):
-    text = """protected void init() [ Axiom ==> Box.(setShader(new Phong().(setDiffuse(new ImageMap(image("a")))))); ]"""
-    start(project(text, folder("images", file_item("a", "a.png")), files={"a.png": png("blue")}), "-o", "a.obj")
+    text = """protected void init() [
+        Axiom ==> Box.(setShader(new Phong().(setDiffuse(new ImageMap(image("a")))))); ]"""
+    start(project(text, folder("images", file_item("a", "a.png")), files={"a.png": png("blue")}), "-o",
+          "a.obj")
     assert Image.open(tmp_path / "a_texture1.png").convert("RGB").getpixel((1, 1)) == (0, 0, 255)
 
 
 def test_saved_shaders_of_other_kinds(start):
     switch = (f'<object gx:name="object" gx:type="{SHADING}AlgorithmSwitchShader" raytracerShader="null" '
               f'guiShader="[{SHADING}RGBAShader false 0.25 0.5 1.0 1.0]"/>')
-    circle = data("object", 21, "ref") + node(21, SHADING + "SideSwitchShader", data("frontShader", 21, "ref"), "")
+    circle = data("object", 21, "ref") + node(21, SHADING + "SideSwitchShader",
+                                              data("frontShader", 21, "ref"), "")
     meta = shared(10, switch) + shared(20, circle) + shared(30, inline("object", SHADING + "Marble"))
-    items = folder("3d/shaders", saved_item("a", 10), saved_item("b", 20), saved_item("c", 30), saved_item("d", 99))
+    items = folder("3d/shaders", saved_item("a", 10), saved_item("b", 20), saved_item("c", 30),
+                   saved_item("d", 99))
     done = start(project(saying('((AlgorithmSwitchShader) shader("a").resolve()).getGUIShader()',
                                 '((SideSwitchShader) shader("b").resolve()).getFrontShader()',
                                 *(f'shader("{name}").resolve()' for name in "cde")), items, meta=meta))
@@ -293,7 +312,8 @@ def test_saved_shaders_of_other_kinds(start):
 
 
 def test_a_lamp_beside_the_root_shines_and_survives_a_reset(xylem, tmp_path):
-    light = inline("light", OBJECTS + "SpotLight", data("color", "false 1.0 0.0 0.0", "object") + data("power", 400) +
+    light = inline("light", OBJECTS + "SpotLight", data("color", "false 1.0 0.0 0.0", "object") +
+                   data("power", 400) +
                    data("numberofrays", 500) + data("innerAngle", 0.1) + data("outerAngle", 0.2))
     downward = inline("transform", MATH + "TMatrix4d", value="1 0 0 7  0 -1 0 0  0 0 -1 3  0 0 0 1")
     unknown = node(6, OBJECTS + "LightNode", inline("light", SHADING + "Aurora"))
@@ -304,7 +324,8 @@ def test_a_lamp_beside_the_root_shines_and_survives_a_reset(xylem, tmp_path):
             light.compute();
             println(light.getAbsorbedPower3d(first((* Box *))).x + " " + count((* LightNode *)));
         }"""
-    zipped(tmp_path / "P.gsz", project(text, beside=node(5, OBJECTS + "LightNode", downward + light) + unknown))
+    zipped(tmp_path / "P.gsz",
+           project(text, beside=node(5, OBJECTS + "LightNode", downward + light) + unknown))
     lines = [line.split() for line in xylem("run", "P.gsz", "--steps", 2).stdout.splitlines()]
     assert [(float(power), count) for power, count in lines] == [(pytest.approx(400, rel=1e-4), "0")] * 2
 
@@ -315,12 +336,14 @@ def test_shapes_beside_the_root_keep_their_places(start, tmp_path):
         chain = node(10 + number, "de.grogra.turtle.M", data("length", 0.01) + chain, "-")
     beside = node(5, OBJECTS + "Null", inline("transform", MATH + "TVector3d", value="3 0 0") + chain)
     start(project("module Stone extends Sphere;", beside=beside), "-o", "a.obj")
-    assert numpy.linalg.norm(vertices(tmp_path / "a.obj") - [3, 0, 10], axis=1) == pytest.approx(0.5, abs=1e-3)
+    radii = numpy.linalg.norm(vertices(tmp_path / "a.obj") - [3, 0, 10], axis=1)
+    assert radii == pytest.approx(0.5, abs=1e-3)
 
 
 def test_saved_text_never_becomes_code(start):
     trick = '1); println("ran"); it.setRadius(1'
-    beside = (node(5, OBJECTS + "Sphere", data("radius", trick) + data("name", '"); println("ran") //\\u0022') +
+    beside = (node(5, OBJECTS + "Sphere", data("radius", trick) +
+                   data("name", '"); println("ran") //\\u0022') +
                    data("radius = 1; println(1); it.radius", 1)) + node(6, "Sphere(); println(1); //"))
     assert start(project("", beside=beside), "-o", "a.obj").stdout == ""
 
@@ -342,6 +365,7 @@ def b_spline(points, t):
 
 def natural_spline(points, x):
     xs, ys = numpy.array(points).T
+
     def row(at):
         return [1, at, *numpy.maximum(at - xs, 0) ** 3]
     # A line plus truncated cubes, whose sum is straight again beyond the last point.
@@ -357,7 +381,8 @@ def test_saved_functions(count, start):
     meta = "".join(shared(10 + kind, inline("object", MATH + "SplineFunction",
                                             f'<array gx:name="data">{array}</array>' + data("type", kind)))
                    for kind in range(3))
-    items = folder("math/functions", *(saved_item(f"f{kind}", 10 + kind) for kind in range(3)), file_item("g", "g.func"))
+    items = folder("math/functions", *(saved_item(f"f{kind}", 10 + kind) for kind in range(3)),
+                   file_item("g", "g.func"))
     cases = [("f0", -1, points[0][1]), ("f1", 99, points[-1][1]), ("sin", 1, math.sin(1)), ("exp", 1, math.e)]
     for x, y in (b_spline(points, t) for t in [0.1, 0.5, 0.83]):
         cases += [("f0", x, y), ("g", x, y), ("f1", x, natural_spline(points, x))]
@@ -372,7 +397,8 @@ def test_saved_functions(count, start):
 
 
 @pytest.mark.parametrize("use, kind", [('function("x")[1]', "function"), ('curve("x").resolve()', "curve"),
-                                       ('surface("x").resolve()', "surface"), ('reference("x")', ".obj mesh")])
+                                       ('surface("x").resolve()', "surface"),
+                                       ('reference("x")', ".obj mesh")])
 def test_an_unknown_name_is_an_error_where_it_is_used(use, kind, xylem, model):
     done = xylem("run", model("\n" + saying(use)), "--steps", 0, status=1)
     assert done.stderr.startswith("Model.rgg:2:") and f'the project has no {kind} "x"' in done.stderr
@@ -382,7 +408,8 @@ def test_saved_curves_and_surfaces(start, tmp_path):
     controls = [(0, 0), (1, 2), (2, -1), (4, 3), (5, 0)]
     flat = " ".join(f"{x} {y}" for x, y in controls)
     curve = inline("object", MATH + "BSplineOfVertices",
-                   inline("vertices", MATH + "VertexListImpl", data("data", flat, "array") + data("dimension", 2)))
+                   inline("vertices", MATH + "VertexListImpl", data("data", flat, "array") +
+                          data("dimension", 2)))
     patch = inline("object", MATH + "BezierSurface",
                    data("data", "0 0 0 1 0 2 2 0 0  0 3 0 1 3 2 2 3 0", "array") + data("uCount", 3))
     items = [folder("math", folder("curves", saved_item("c", 10)), folder("surfaces", saved_item("s", 11)))]
@@ -391,7 +418,8 @@ def test_saved_curves_and_surfaces(start, tmp_path):
     start(project(text, *items, meta=meta), "-o", "a.obj")
     x, y, z = vertices(tmp_path / "a.obj").T
     assert (x.max(), y.max()) == (2, 3) and z == pytest.approx(1 + x * (2 - x), abs=1e-3)
-    text = 'protected void init() [ Axiom ==> Mark NURBSCurve(curve("c")) M(1) NURBSCurve(curve("c")) NURBSSurface(SKIN); ]'
+    text = """protected void init() [
+        Axiom ==> Mark NURBSCurve(curve("c")) M(1) NURBSCurve(curve("c")) NURBSSurface(SKIN); ]"""
     start(project(text, *items, meta=meta), "-o", "a.obj")
     outline = vertices(tmp_path / "a.obj")[:, :2]
     for t in [0.25, 0.5, 0.75]:
@@ -399,8 +427,10 @@ def test_saved_curves_and_surfaces(start, tmp_path):
 
 
 def test_an_imported_mesh(start):
-    mesh = "# a square and a triangle\nv 0 0 0\nv 2 0 0\nv 2 2 0\nv 0 2 0\nvn 0 0 1\nf 1//1 2//1 3//1 4//1\nv 0 0 1\nf 1 2 -1"
-    files = project(saying('reference("pot").getSurfaceArea()'), folder("objects", file_item("pot", "pot.obj")),
+    mesh = ("# a square\nv 0 0 0\nv 2 0 0\nv 2 2 0\nv 0 2 0\nvn 0 0 1\nf 1//1 2//1 3//1 4//1\n"
+            "# a triangle\nv 0 0 1\nf 1 2 -1")
+    files = project(saying('reference("pot").getSurfaceArea()'),
+                    folder("objects", file_item("pot", "pot.obj")),
                     files={"pot.obj": mesh})
     assert start(files).stdout == "5.0\n"
 
@@ -414,7 +444,7 @@ def test_a_model_exports_its_scene(xylem, model, tmp_path):
             export3DScene("C:\\\\scenes\\\\d.stl", "stl");
             makeRenderedImage("e.png", 40, 30);
         }"""), "--steps", 1)
-    assert {path.name for path in tmp_path.iterdir()} == {"Model.rgg", "a.obj", "a.mtl", "b.ply", "c.x3d.glb", "d.stl", "e.png"}
+    assert sorted(os.listdir(tmp_path)) == "Model.rgg a.mtl a.obj b.ply c.x3d.glb d.stl e.png".split()
     assert vertices(tmp_path / "a.obj")[:, 2].max() == 3 and Image.open(tmp_path / "e.png").size == (40, 30)
     assert "Xylem does not write x3d" in done.stderr
 
@@ -423,10 +453,12 @@ def test_a_model_exports_its_scene(xylem, model, tmp_path):
                                              ('export3DScene("linked.obj", "obj")', "--allow"),
                                              ('makeSnapshot("lost/a.png")', "lost/a.png")])
 def test_exports_keep_to_the_working_folder(action, message, tmp_path):
-    work = unzipped(tmp_path / "work", {"Model.rgg": f"protected void init() {{ [ Axiom ==> Box; ] derive(); {action}; }}"})
+    work = unzipped(tmp_path / "work",
+                    {"Model.rgg": f"protected void init() {{ [ Axiom ==> Box; ] derive(); {action}; }}"})
     (tmp_path / "kept").write_text("kept")
     (work / "linked.mtl").symlink_to(tmp_path / "kept")
-    done = subprocess.run([BUILD / "xylem", "run", "Model.rgg", "--steps", "0"], cwd=work, capture_output=True, text=True)
+    done = subprocess.run([BUILD / "xylem", "run", "Model.rgg", "--steps", "0"], cwd=work,
+                          capture_output=True, text=True)
     assert done.returncode == 1 and message in done.stderr
     assert sorted(os.listdir(tmp_path)) == ["kept", "work"] and (tmp_path / "kept").read_text() == "kept"
 
@@ -442,7 +474,8 @@ def test_objects_are_collected_in_a_long_run(xylem, model):
             final Ring ring = new Ring();
             ring.next = ring;
             recent.put(++step % 10, new Runnable() { public void run() { ring.load[0]++; } });
-            try { throw new Exception("step " + step); } catch (Exception e) { [ Tip ==> Tip(e.getMessage(), ring); ] }
+            try { throw new Exception("step " + step); }
+            catch (Exception e) { [ Tip ==> Tip(e.getMessage(), ring); ] }
             if (step == 100000) println(recent.size() + " " + first((* Tip *)).label);
         }""")
     assert xylem("run", name, "--steps", 100000, "--max-memory", 32).stdout == "10 step 99999\n"
