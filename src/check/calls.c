@@ -26,8 +26,8 @@ static int cost_of_arguments(Checker *c, const Method *method, Trees arguments, 
         int cost = conversion_cost(c, arguments.at[i]->type, wanted);
         // Where the library lacks one of Java's overloads, the object's text must not pass for it.
         bool is_stand_in = cost == COST_CONVERTER && wanted == c->string &&
-                           arguments.at[i]->type != c->object && method->owner->package &&
-                           !strncmp(method->owner->package, "java", 4);
+                           arguments.at[i]->type != c->object && arguments.at[i]->type->kind != KIND_CHAR &&
+                           method->owner->package && !strncmp(method->owner->package, "java", 4);
         if (cost == NO_CONVERSION || is_stand_in) return NO_CONVERSION;
         total += cost;
     }

@@ -81,9 +81,12 @@ static Tree *check_elements(Checker *c, Ast *ast) {
 static Tree *check_index(Checker *c, Ast *ast) {
     Tree *object = check_expression(c, ast->left);
     if (is_error(c, object)) return object;
-    Ast *name = ast->right->kind == AST_NAME && !(ast->right->flags & IS_ENCLOSED) && is_node(c, object->type)
-                    ? ast->right
-                    : NULL;
+    // On a node an attribute hides a variable; on another object, such as a matrix, it is the other way
+    // round.
+    bool is_name =
+        ast->right->kind == AST_NAME && !(ast->right->flags & IS_ENCLOSED) && object->type->declaration;
+    Ast *name =
+        is_name && (is_node(c, object->type) || !find_variable(c, ast->right->name)) ? ast->right : NULL;
     Tree *property = name ? find_property(c, object, name->name, true) : NULL;
     if (property) return property;
     if (name && !find_variable(c, name->name)) {
