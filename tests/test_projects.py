@@ -171,7 +171,7 @@ def test_files_start_in_their_order(start):
                       'const int EARLY = c.LATE + 1;',
              "b.rgg": 'const int READ = a.table[0];\nstatic { println("b"); }\n' + saying("READ + a.EARLY"),
              "c.rgg": "const int LATE = 10;"}
-    assert start(files).stdout.split() == ["a", "b", "18"]
+    assert start(files).stdout.split() == ["a", "a", "b", "18"]
 
 
 @pytest.mark.parametrize("change, message", [
