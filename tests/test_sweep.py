@@ -161,6 +161,7 @@ def test_a_table_can_give_seeds_and_be_crossed(sweep, tmp_path):
     ("--table t.csv", "size,count\n", "no rows"),
     ("--params t.csv", "size,count\n1,2\n3,4\n", "a header and one row, not 2"),
     ("--params t.csv", "size = 1\n\nrate = 1,5\n", "t.csv:3: rate is of type double"),
+    ("--params t.csv", "# nothing\n", "t.csv has no values"),
     ("--params t.csv", "size = 1\nrate 2\n", "t.csv:2: `rate 2` is not NAME = VALUE"),
 ])
 def test_mistakes_are_found_before_the_first_run(sweep, tmp_path, arguments, table, message):

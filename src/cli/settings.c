@@ -93,7 +93,8 @@ static bool read_cell(const CsvTable *table, size_t row, size_t column, ValueKin
     } else if (kind == VALUE_OTHER && (!strcasecmp(cell->text, "true") || !strcasecmp(cell->text, "false"))) {
         text_add(value, tolower(*cell->text) == 't' ? "true" : "false");
     } else {
-        (kind == VALUE_TEXT && strchr("\" \t", *cell->text) ? add_quoted : text_add)(value, cell->text);
+        bool needs_quotes = kind == VALUE_TEXT && strspn(cell->text, "\" \t");
+        (needs_quotes ? add_quoted : text_add)(value, cell->text);
     }
     return true;
 }
@@ -174,12 +175,14 @@ static bool read_assignment(Reader *reader, const char *entry, int line) {
 }
 
 static bool read_assignments(Reader *reader, const char *at) {
+    bool has_entries = false;
     for (int line = 1; *at;) {
         const char *end = end_of_entry(at), *entry = trimmed(&reader->settings->arena, at, end);
         if (*entry && !read_assignment(reader, entry, line)) return false;
+        has_entries |= *entry != 0;
         for (end = strchrnul(end, '\n'); *at && at <= end; at++) line += *at == '\n';
     }
-    return true;
+    return has_entries || refuse(&reader->error, "%s has no values", reader->path);
 }
 
 // Whether the first line with content, if there is one, starts with a name and `=`.

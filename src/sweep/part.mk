@@ -17,7 +17,7 @@ test-slurm:
 # sanitizer, so setarch turns it off.
 THREADS_BUILD := build/threads
 test-threads:
-	@scripts/install-packages $(PACKAGES) $(TEST_PACKAGES)
+	@scripts/install-packages $(PACKAGES) python3-pytest python3-pytest-xdist python3-numpy python3-pil
 	@$(MAKE) -j$(JOBS) BUILD=$(THREADS_BUILD) CFLAGS='-O1 -g1' SANITIZE=-fsanitize=thread all \
 		$(THREADS_BUILD)/tests/unit/simulations
 	TSAN_OPTIONS='halt_on_error=1 ignore_noninstrumented_modules=1' XYLEM_BUILD=$(abspath $(THREADS_BUILD)) \
