@@ -1,0 +1,5 @@
+PYTHON_SOURCES += scripts/make_reference.py
+
+.PHONY: reference
+reference:
+	$(PYTHON) scripts/make_reference.py docs
