@@ -210,3 +210,10 @@ def test_a_terminal_shows_the_time_left(tmp_path):
             if re.search(rb"\[#+\.+\] 1/2  runs  0:00:\d\d left", terminal.read(4096)):
                 return
     pytest.fail("no progress bar")
+
+
+def test_threads_go_on_while_their_code_is_compiled(xylem, tmp_path):
+    design = *SWEEP, "--vary", "x=1:24:1", "--set", "spin=200000", "--threads", 3
+    xylem(*design, "-o", "plain.csv")
+    xylem(*design, "-o", "hot.csv", env={"XYLEM_NATIVE": "", "XDG_CACHE_HOME": str(tmp_path / "cache")})
+    assert (tmp_path / "hot.csv").read_bytes() == (tmp_path / "plain.csv").read_bytes()

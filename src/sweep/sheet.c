@@ -38,7 +38,8 @@ typedef struct {
 
 // A row shows the values of the last parameter, if they fit.
 static int column_count(const Design *design, int count) {
-    int64_t last = design->variables.count ? vec_last(&design->variables).count : 1;
+    bool is_grid = design->variables.count && vec_last(&design->variables).stands_alone;
+    int64_t last = is_grid ? vec_last(&design->variables).count : 1;
     if (count == design->settings && last > 1 && last <= MOST_COLUMNS) {
         int columns = (int)last;
         while (count / columns > columns) columns += (int)last;
@@ -124,10 +125,15 @@ static void write_line(Sheet *sheet, const Font *font, const Tile *tile, int lin
 static void write_caption(Sheet *sheet, const Font *font, const Tile *tile) {
     const Design *design = &sheet->sweep->design;
     Text text = {0}, buffer = {0};
-    vec_each (variable, &design->variables)
-        text_format(
-            &text, "%s%s = %s", text.count ? ", " : "", variable->parameter.name,
-            variable_text(variable, variable_level(variable, tile->run / design->replicates), &buffer));
+    vec_each (variable, &design->variables) {
+        int64_t level = variable_level(variable, tile->run / design->replicates);
+        text_format(&text, "%s%s = ", text.count ? ", " : "", variable->parameter.name);
+        // A sample's digits would crowd the line.
+        if (variable->numbers)
+            text_format(&text, "%.5g", variable->numbers[level]);
+        else
+            text_add(&text, variable_text(variable, level, &buffer));
+    }
     write_line(sheet, font, tile, 1, text_string(&text));
     int line = text.count ? 2 : 1;
     text.count = 0;
