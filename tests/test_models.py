@@ -35,7 +35,7 @@ def test_the_header_command_runs(xylem, tmp_path, path):
 def test_the_gallery_shows_the_model(path):
     page = (ROOT / "docs/gallery.md").read_text()
     row = re.search(rf"\((images/\S+)\).*\(\.\./models/{path.name}\).*`xylem (.*)`", page)
-    assert row, f"run scripts/make-pictures {path.stem}"
+    assert row, f"run scripts/make_pictures.py {path.stem}"
     assert shlex.split(row[2])[2:] == header_command(path)[2:]
     assert (ROOT / "docs" / row[1]).stat().st_size < 40_000
     assert shows_something(ROOT / "docs" / row[1])

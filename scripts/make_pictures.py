@@ -2,7 +2,7 @@
 """Remakes the pictures of the README, the course and the gallery, and the gallery's page, from the
 first comment of each model.
 
-usage: scripts/make-pictures [NAME]...    (all pictures, or those of the models with these names)
+usage: scripts/make_pictures.py [NAME]...    (all pictures, or those of the models with these names)
 """
 import io
 import re
@@ -25,7 +25,7 @@ The models in [models/](../models). Each starts with a comment on what it shows.
 The commands are for the top folder of the project; `xylem view MODEL` opens a model in the browser.
 New to XL? Start with [the course](tutorial/README.md).
 
-`scripts/make-pictures` writes this page and its pictures from the models' comments.
+`scripts/make_pictures.py` writes this page and its pictures from the models' comments.
 """
 SECTIONS = {".rgg": "XL models", ".lsys": "Classic L-systems"}
 
