@@ -1,7 +1,7 @@
 PRELUDE := $(sort $(wildcard runtime/library/prelude/*.xl))
 NATIVE_SOURCES := $(sort $(wildcard runtime/library/*.c))
 GENERATED += $(BUILD)/generated/prelude.c
-PACKAGES += python3
+PACKAGES += python3 libpcre2-dev
 PYTHON_SOURCES += scripts/pack_prelude.py
 
 $(BUILD)/generated/prelude.c: scripts/pack_prelude.py $(PRELUDE) $(NATIVE_SOURCES)
