@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "api/bundled.h"
 #include "api/handles.h"
 #include "base/decode.h"
 
@@ -58,7 +59,25 @@ static Reader reader_for(const char *path) {
     return (Reader){"rgg", read_source};
 }
 
+static void read_bundled(XylemModel *model) {
+    Text error = {0};
+    const BundledFile *file = bundled_model(model->path + 1, &error);
+    if (file) {
+        Arena *arena = &model->sources.arena;
+        model->path = arena_format(arena, "@%s", file->name);
+        model->folder = arena_string(arena, model->path, (size_t)(basename(model->path) - model->path));
+        model_read(model, &(Text){(char *)file->text, file->size});
+    } else {
+        report_error(&model->sources, 0, "%s", error.at);
+    }
+    vec_free(&error);
+}
+
 void model_read(XylemModel *model, const Text *text) {
+    if (!text && is_bundled_path(model->path)) {
+        read_bundled(model);
+        return;
+    }
     Reader reader = reader_for(model->path);
     Text bytes = {0}, error = {0};
     vec_push(&model->files, model->path);

@@ -39,7 +39,8 @@ struct Command {
 
 // Ends with null.
 extern const Command *const commands[];
-extern const Command run_command, check_command, params_command, convert_command, sweep_command, view_command;
+extern const Command new_command, run_command, check_command, params_command, convert_command, sweep_command,
+    view_command;
 
 // arguments.c
 

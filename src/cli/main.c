@@ -7,7 +7,8 @@
 #include "syntax/source.h"
 
 const Command *const commands[] = {
-    &run_command, &check_command, &params_command, &convert_command, &sweep_command, &view_command, NULL,
+    &new_command,     &run_command,   &check_command, &params_command,
+    &convert_command, &sweep_command, &view_command,  NULL,
 };
 
 typedef struct {
