@@ -16,12 +16,13 @@ JOBS := $(shell nproc)
 
 PACKAGES := build-essential re2c lemon uthash-dev pkg-config
 TEST_PACKAGES := python3-pytest python3-pytest-xdist python3-numpy python3-pil
-LINT_PACKAGES := clang-format clang-tidy flake8 mypy
+LINT_PACKAGES := clang-format clang-tidy flake8 mypy python3-pil
+PYTHON_SOURCES := scripts/make_pictures.py
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
-include $(wildcard grammar/*.mk runtime/*/part.mk src/*/part.mk tests/*/part.mk)
+include $(wildcard grammar/*.mk runtime/*/part.mk src/*/part.mk tests/*/part.mk) packaging/part.mk
 
 CLI_SOURCES := $(wildcard src/cli/*.c src/sweep/*.c src/view/*.c)
 LIBRARY_SOURCES := $(filter-out $(CLI_SOURCES),$(wildcard runtime/*/*.c src/*/*.c))
@@ -50,12 +51,18 @@ $(BUILD)/xylem: $(CLI_OBJECTS) $(LIBRARY_OBJECTS)
 $(BUILD)/tests/unit/%: $(BUILD)/tests/unit/%.o $(BUILD)/libxylem.a
 	$(LINK) $^ $(LDLIBS) -o $@
 
+# Every object waits for the generated headers, so this comes before the first error of a missing tool.
+$(GENERATED) $(GENERATED_HEADERS): | $(BUILD)/has-packages
+$(BUILD)/has-packages: $(MAKEFILE_LIST)
+	@scripts/install-packages --check $(PACKAGES)
+	@mkdir -p $(@D) && touch $@
+
 packages:
 	@scripts/install-packages $(PACKAGES)
 
 demo: packages
 	@$(MAKE) -s -j$(JOBS) all
-	$(BUILD)/xylem run models/spruce.rgg --steps 13 -o $(BUILD)/spruce.glb -o $(BUILD)/spruce.png
+	$(BUILD)/xylem run models/spruce.rgg --steps 13 --instancing -o $(BUILD)/spruce.glb -o $(BUILD)/spruce.png
 	@echo "The spruce is in $(BUILD)/spruce.png and $(BUILD)/spruce.glb."
 
 test:
