@@ -8,16 +8,16 @@ TEST_PACKAGES += man-db bash-completion zsh fish git
 TEST_NEEDS += installable
 
 .PHONY: installable install-data uninstall-data dist deb
-installable: $(BUILD)/xylem libraries $(DESCRIPTIONS:%=$(BUILD)/share/%)
+installable: $(BUILD)/xylem libraries $(DESCRIPTIONS:%=$(BUILD)/packaging/share/%)
 
-$(BUILD)/share/%: packaging/describe.py packaging/xylem.1.in $(BUILD)/xylem
+$(BUILD)/packaging/share/%: packaging/describe.py packaging/xylem.1.in $(BUILD)/xylem
 	@mkdir -p $(@D)
 	$(PYTHON) $< $(BUILD)/xylem $(firstword $(subst /, ,$*)) > $@
 
 install: install-data
 install-data: installable
 	for name in $(DESCRIPTIONS); do \
-		install -D -m 644 $(BUILD)/share/$$name "$(DESTDIR)$(DATADIR)/$$name" || exit; done
+		install -D -m 644 $(BUILD)/packaging/share/$$name "$(DESTDIR)$(DATADIR)/$$name" || exit; done
 	find $(wildcard README.md CHANGELOG.md) LICENSE docs models -type f | while read -r name; do \
 		install -D -m 644 "$$name" "$(DESTDIR)$(DATADIR)/doc/xylem/$$name" || exit; done
 

@@ -97,7 +97,7 @@ def shrink(image: Image.Image, kilobytes: int) -> bytes:
     """The PNG with the most colours that fits."""
     for colors in (256, 192, 128, 96, 64, 48, 32):
         file = io.BytesIO()
-        image.quantize(colors, Image.Quantize.LIBIMAGEQUANT).save(file, "PNG", optimize=True)
+        image.quantize(colors, Image.Quantize.LIBIMAGEQUANT.value).save(file, "PNG", optimize=True)
         if file.tell() < 1000 * kilobytes:
             return file.getvalue()
     sys.exit(f"the picture does not fit into {kilobytes} KB")
