@@ -245,10 +245,14 @@ Types implicit_classes(Checker *c, Name name) {
     Member *known = add_member(c, &c->implicit, name);
     if (known->index++) return known->declarers;
     // Without a name, all of them. Operators are spelt with or without a blank.
-    Name word = name_format(c, name ? " %s " : "%s", !name ? " " : !strncmp(name, "operator", 8) ? "operator" : name);
+    Name word = name_format(c, name ? " %s " : "%s",
+                            !name                           ? " "
+                            : !strncmp(name, "operator", 8) ? "operator"
+                                                            : name);
     for (size_t i = 0; i < prelude_class_count; i++)
-        if (prelude_classes[i].implicit_names && strstr(prelude_classes[i].implicit_names, word)) list_add(c, &known->declarers, load_builtin(c, i));
-return known->declarers;
+        if (prelude_classes[i].implicit_names && strstr(prelude_classes[i].implicit_names, word))
+            list_add(c, &known->declarers, load_builtin(c, i));
+    return known->declarers;
 }
 
 Types static_sources(Checker *c, Unit *unit, Name name) {

@@ -92,6 +92,21 @@ static void declare_module(Checker *c, Type *type) {
     if (module->then) add_method(c, type, named(c, "$instantiate"), ROLE_INSTANTIATION, module, 0);
 }
 
+// An operator can also be declared by GroIMP's inner name for it, as in `operator$add`.
+static Name method_name(Checker *c, Name name) {
+    static const char *const signs[][2] = {
+        {"add", "+"},        {"sub", "-"},        {"mul", "*"},        {"div", "/"},       {"rem", "%"},
+        {"pow", "**"},       {"pos", "+"},        {"neg", "-"},        {"not", "!"},       {"com", "~"},
+        {"shl", "<<"},       {"shr", ">>"},       {"ushr", ">>>"},     {"and", "&"},       {"or", "|"},
+        {"xor", "^"},        {"eq", "=="},        {"neq", "!="},       {"lt", "<"},        {"le", "<="},
+        {"gt", ">"},         {"ge", ">="},        {"cmp", "<=>"},      {"in", "in"},       {"index", "[]"},
+        {"addAssign", "+="}, {"subAssign", "-="}, {"mulAssign", "*="}, {"divAssign", "/="}};
+    size_t prefix = strlen("operator$");
+    for (size_t i = 0; !strncmp(name, "operator$", prefix) && i < COUNT_OF(signs); i++)
+        if (!strcmp(name + prefix, signs[i][0])) return name_format(c, "operator%s", signs[i][1]);
+    return name;
+}
+
 // Models write `void grow();` for a method that does nothing until a subclass overrides it.
 static void give_empty_body(Checker *c, Ast *method) {
     if (method->next && method->next->kind == AST_INITIALIZER && !(method->next->flags & MOD_STATIC))
@@ -118,7 +133,7 @@ static void declare_member(Checker *c, Type *type, Ast *member) {
         if (!member->body && !(flags & (MOD_NATIVE | MOD_ABSTRACT)) && !type->class.is_interface)
             give_empty_body(c, member);
         if (!member->body && !(flags & MOD_NATIVE)) flags |= MOD_ABSTRACT;
-        add_method(c, type, member->name, ROLE_METHOD, member,
+        add_method(c, type, method_name(c, member->name), ROLE_METHOD, member,
                    member->body ? flags & ~(uint32_t)MOD_ABSTRACT : flags);
         break;
     case AST_INITIALIZER:
