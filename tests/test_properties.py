@@ -137,6 +137,8 @@ RULES = [
     "{ A local = first((* A *)); derive(); print(show(local) + count((* local *))); }",
     "{ for ((* a:A *)) { [ A(v, x) ==> A(v + 1, x); ] derive(); print(show(a)); } }",
     "{ for (apply(2)) [ A(v, x) ==> A(v + 1, x); ] }",
+    "{ A old = first((* A *)); derive(); [ old ==> A(7, 7); ] }",
+    "S(l), (l < 2) ==> S(l + 1) young:A(8, 8) { [ young ==> A(9, 9); ] };",
     "{ derive(); }",
     "{ litter(); }",
     "{ println(string(show((* Node *)))); }",

@@ -152,8 +152,11 @@ bool derive(Vm *vm) {
     embed_together(&derivation);
     apply_edges(&derivation);
 
-    graph_tidy(graph);
+    // A class whose old nodes have all gone is quickest to tidy before it gains the new ones. But a rule
+    // that is handed its node may have deleted a new one.
+    if (!rewriter->changes.count) graph_tidy(graph);
     graph_commit(graph);
+    graph_tidy(graph);
     if (rewriter->changes.count || rewriter->replacements.count || graph->orphans.count ||
         vm->program->has_node_fields)
         graph_drop_unreachable(graph);

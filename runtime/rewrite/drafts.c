@@ -79,7 +79,7 @@ bool rewrite_open_renewals(Vm *vm, Ref old, uint32_t id, Value *top) {
     if (!rewriter->is_usual || vm->depth_left != MAX_CALL_DEPTH - 1 ||
         page_of(&vm->heap, old)->class_id != id)
         return false;
-    if (rewriter->renewing != vm->graph.rule || !extent->has_drafts) {
+    if (rewriter->renewing != vm->graph.rule) {
         rewriter->renewing = vm->graph.rule;
         extent->has_drafts = rewriter->has_drafts = true;
         vm->top = top;
@@ -169,5 +169,5 @@ void rewrite_apply_drafts(Vm *vm) {
     hold_searched_nodes(vm);
     vec_each (id, &vm->graph.growing)
         if (vm->graph.extents[*id].has_drafts) apply_class(vm, vm->classes[*id]);
-    vm->rewriter.draft_pages_used = vm->rewriter.has_drafts = 0;
+    vm->rewriter.draft_pages_used = vm->rewriter.renewing = vm->rewriter.has_drafts = 0;
 }

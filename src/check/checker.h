@@ -381,7 +381,7 @@ typedef struct {
     Trees nodes; // those that are not context
     LIST(MatchedEdge) edges;
     bool is_one_node;
-    bool may_lack_ends; // it starts with an option, which may match nothing
+    bool may_stray; // an option may leave its nodes null, or an expression give one that is not in the graph
 } Match;
 
 // A rule that `deletes` skips the nodes that earlier matches have used up.

@@ -209,7 +209,7 @@ static void read_given(Reader *r, Ast *pattern, Vertex *vertex) {
                            value->type->name);
     if (!vertex->types.count) vertex->node->type = vertex->node->local->type = value->type;
     if (value->kind == TREE_LOCAL) vertex->variable = value->local;
-    vertex->is_given = true;
+    vertex->is_given = r->match->may_stray = true;
     add_plan_step(r, STEP_GIVE, NULL, vertex, value, reads);
 }
 
@@ -383,7 +383,7 @@ static void read_option(Reader *r, Ast *option) {
         r->optional_out = part.out->node;
         return;
     }
-    r->match->may_lack_ends |= !r->in && option->flags & IS_OPTIONAL;
+    r->match->may_stray |= !r->in && option->flags & IS_OPTIONAL;
     if (!r->in) r->in = part.in;
     note_end(r, part.out);
 }

@@ -107,6 +107,7 @@ static bool add_method_edge(Reader *r, Ast *method, Vertex *from, Vertex *to) {
                         "%s cannot lead from %s to %s: as an edge, a method takes both nodes and gives a "
                         "boolean, or takes the first and gives nodes",
                         method->name, start->type->name, to->node->type->name);
+    r->match->may_stray = true;
     add_plan_step(r, STEP_PATH, from, to, path, reads);
     return true;
 }

@@ -319,7 +319,7 @@ static void warn_of_lost_part(Checker *c, Items items) {
 
 static bool replaces_one_node(const Match *match) {
     return match->nodes.count == 1 && match->nodes.at[0] == match->in && match->in == match->out &&
-           !match->may_lack_ends && !match->edges.count;
+           !match->may_stray && !match->edges.count;
 }
 
 static Tree *check_production(Checker *c, Ast *first, ProductionKind kind, const Match *match) {
