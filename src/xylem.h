@@ -70,6 +70,10 @@ bool xylem_diagnostic(const XylemModel *model, size_t index, XylemDiagnostic *di
 const char *xylem_method(const XylemModel *model, size_t index);
 // The files that the model was read from.
 const char *xylem_source(const XylemModel *model, size_t index);
+// Whether the file is a source, has been read by one of the model's simulations, or has been added.
+// xylem_export never replaces such a file. Adding fails only if memory is exhausted.
+bool xylem_is_input(XylemModel *model, const char *path);
+bool xylem_add_input(XylemModel *model, const char *path);
 
 // A constant or top-level field that is a number, a boolean, a string or an array of those.
 typedef struct {

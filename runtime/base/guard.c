@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 typedef struct Guard {
     jmp_buf jump;
@@ -34,8 +35,15 @@ void guard_check_budget(size_t bytes) {
     if (innermost && innermost->budget && bytes > innermost->budget) fail_for_memory(innermost->budget);
 }
 
+// A heap takes at most half of a limited address space, and less if that much is not free.
+const char *memory_limit_setter(size_t limit) {
+    struct rlimit space;
+    return !getrlimit(RLIMIT_AS, &space) && space.rlim_cur / 5 < limit ? "`ulimit -v`" : "--max-memory";
+}
+
 void fail_for_memory(size_t limit) {
-    fail("the model needs more than its %zu MB of memory; --max-memory sets that limit", limit >> 20);
+    fail("the model needs more than its %zu MB of memory; %s sets that limit", limit >> 20,
+         memory_limit_setter(limit));
 }
 
 void fail(const char *format, ...) {

@@ -18,4 +18,6 @@ void guard_check_budget(size_t bytes);
 // Unwinds to this thread's innermost guard. What only the unwound frames own is lost, so ordinary
 // errors are returned and not raised here.
 _Noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+// What the user must change to get more than this much memory.
+const char *memory_limit_setter(size_t limit);
 _Noreturn void fail_for_memory(size_t limit);

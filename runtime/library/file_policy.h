@@ -1,6 +1,7 @@
 // Which files a model may read and write. Every path that a model names goes through policy_resolve.
 #pragma once
 
+#include "library/inputs.h"
 #include "vm/vm.h"
 
 typedef struct {
@@ -15,6 +16,7 @@ typedef struct FilePolicy {
     VEC(const char *) sources; // are never changed
     VEC(const char *) allowed; // may be read and written
     VEC(PathMap) maps;         // the first that fits counts, and its target is allowed
+    Inputs *inputs;            // is told what is read
 } FilePolicy;
 
 typedef enum { ACCESS_READ, ACCESS_WRITE } Access;

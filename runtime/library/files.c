@@ -122,7 +122,10 @@ bool vm_resolve_path(Vm *vm, const char *path, Access access, Text *real) {
         raise_text(vm, FAULT_FATAL, &message);
         return false;
     }
-    if (access == ACCESS_WRITE) prepare_folders(vm->host.files, path, real->at + start);
+    if (access == ACCESS_WRITE)
+        prepare_folders(vm->host.files, path, real->at + start);
+    else
+        inputs_add(vm->host.files->inputs, real->at + start);
     if (policy_is_foreign(vm->host.files, path)) {
         text_format(&message,
                     "\"%s\" is a path on a Windows machine, so the file goes to %s; --map-path FROM=TO "

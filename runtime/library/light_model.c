@@ -75,8 +75,6 @@ static void add_weights(const Vm *vm, Ref tables, Scene *scene, LightSettings *s
     if (settings->weight_count) settings->weights = &vec_last(&scene->spectra) + 1 - settings->weight_count;
 }
 
-static bool wants_cancel(const void *vm) { return ((const Vm *)vm)->heap.attention & WANTS_CANCEL; }
-
 static LightSettings settings_of(const Vm *vm, const LightModel *model) {
     return (LightSettings){
         .rays = model->rays,
@@ -92,7 +90,7 @@ static LightSettings settings_of(const Vm *vm, const LightModel *model) {
         .buckets = model->buckets,
         .shortest = model->shortest,
         .longest = model->longest,
-        .is_cancelled = wants_cancel,
+        .is_cancelled = vm_is_cancelled,
         .context = vm,
     };
 }
@@ -144,7 +142,7 @@ static void trace_scene(Vm *vm, Ref owner, const Scene *scene, const LightSettin
     Text error = {0};
     LightResult *result = light_compute(scene, settings, &error);
     if (!result) {
-        raise_text(vm, wants_cancel(vm) ? FAULT_CANCELLED : FAULT_ILLEGAL_ARGUMENT, &error);
+        raise_text(vm, vm_is_cancelled(vm) ? FAULT_CANCELLED : FAULT_ILLEGAL_ARGUMENT, &error);
         return;
     }
     const Trace *last = vm_attached(vm, owner);

@@ -1,6 +1,5 @@
 #include "library/project.h"
 
-#include <dirent.h>
 #include <string.h>
 
 #include "base/outfile.h"
@@ -66,39 +65,10 @@ static void project_bytes(Vm *vm, Value *frame) {
     memcpy(ELEMENTS(vm, char, frame[0].r), item->bytes, item->size);
 }
 
-// The exporter puts _ for the characters that an .obj cannot quote.
-static bool shares_stem(const char *other, const char *name, size_t length) {
-    for (size_t i = 0; i < length; i++)
-        if (other[i] != name[i] && other[i] != '_') return false;
-    return true;
-}
-
-// An .obj has its .mtl and its textures beside it. Those that exist may be links, or the project's images.
-static bool may_replace_companions(Vm *vm, const char *path) {
-    const char *name = basename(path), *dot = strrchr(name, '.');
-    if (!dot || strcasecmp(dot, ".obj") != 0) return true;
-    Text other = {0}, real = {0};
-    text_append(&other, path, (size_t)(name - path));
-    DIR *folder = opendir(text_string(&other));
-    size_t stem = (size_t)(dot - name);
-    for (struct dirent *entry; folder && !vm->fault.kind && (entry = readdir(folder));) {
-        if (!shares_stem(entry->d_name, name, stem)) continue;
-        const char *ending = entry->d_name + stem;
-        if (strcmp(ending, ".mtl") != 0 && strncmp(ending, "_texture", strlen("_texture")) != 0) continue;
-        other.count = (size_t)(name - path);
-        text_add(&other, entry->d_name);
-        vm_resolve_path(vm, other.at, ACCESS_WRITE, &real);
-    }
-    if (folder) closedir(folder);
-    vec_free(&other);
-    vec_free(&real);
-    return !vm->fault.kind;
-}
-
 static void project_export(Vm *vm, Value *frame) {
     if (!is_given(vm, frame[0].r)) return;
     Text path = text_from(vm, frame[0].r), real = {0}, error = {0};
-    if (vm_resolve_path(vm, path.at, ACCESS_WRITE, &real) && may_replace_companions(vm, real.at) &&
+    if (vm_resolve_path(vm, path.at, ACCESS_WRITE, &real) &&
         !(outfile_check(real.at, &error) && vm->host.export(vm, real.at, frame[1].i, frame[2].i, &error)) &&
         !vm->fault.kind)
         raise_text(vm, FAULT_IO, &error);

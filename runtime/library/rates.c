@@ -149,9 +149,7 @@ static int reject_step(const System *system, N_Vector rates) {
 static int derivatives(double time, N_Vector values, N_Vector rates, void *context) {
     System *system = context;
     Vm *vm = system->vm;
-    if (!vm->fault.kind && vm->heap.attention & WANTS_CANCEL)
-        vm_raise(vm, FAULT_CANCELLED, "the run was stopped");
-    if (vm->fault.kind) return GIVE_UP;
+    if (vm->fault.kind || vm_raise_if_cancelled(vm)) return GIVE_UP;
     if (system->spoiled && !(fabs(NV_Ith_S(values, 0)) < ABSURD_VALUE)) return reject_step(system, rates);
     write_values(system, values);
     if (!gather_rates(system) || has_grown(system)) return GIVE_UP;

@@ -1,6 +1,7 @@
 // The slow paths of instructions: faults, their handlers, and what a safe point attends to.
 #include <pthread.h>
 
+#include "base/guard.h"
 #include "vm/interpreter.h"
 
 enum { MAX_TRACE = 200 };
@@ -30,12 +31,17 @@ void resume_fault(Vm *vm, int32_t index) {
     }
 }
 
+bool vm_is_cancelled(const void *vm) { return ((const Vm *)vm)->heap.attention & WANTS_CANCEL; }
+
+bool vm_raise_if_cancelled(Vm *vm) {
+    if (!vm_is_cancelled(vm)) return false;
+    vm_raise(vm, FAULT_CANCELLED, "the run was stopped");
+    return true;
+}
+
 bool attend(Vm *vm, Value *top) {
     vm->top = top;
-    if (vm->heap.attention & WANTS_CANCEL) {
-        vm_raise(vm, FAULT_CANCELLED, "the run was stopped");
-        return false;
-    }
+    if (vm_raise_if_cancelled(vm)) return false;
     if (vm->heap.attention & WANTS_COLLECTION) vm_collect(vm);
     return true;
 }
@@ -85,9 +91,8 @@ Ref make_array(Vm *vm, uint32_t id, int32_t length) {
     if (length < 0)
         vm_raise(vm, FAULT_NEGATIVE_ARRAY_SIZE, "an array cannot have %d elements", length);
     else if (bytes >> PAGE_BITS >= vm->heap.page_limit)
-        vm_raise(vm, FAULT_FATAL,
-                 "an array of %d elements needs %zu MB, more than the limit that --max-memory sets", length,
-                 bytes >> 20);
+        vm_raise(vm, FAULT_FATAL, "an array of %d elements needs %zu MB, more than the limit that %s sets",
+                 length, bytes >> 20, memory_limit_setter((size_t)vm->heap.page_limit << PAGE_BITS));
     return vm->fault.kind ? 0 : heap_new_array(&vm->heap, vm->classes[id], (uint32_t)length);
 }
 

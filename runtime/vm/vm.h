@@ -126,6 +126,10 @@ void vm_admit(Vm *vm);
 // Starts a fault. The native function must return at once.
 void vm_raise(Vm *vm, FaultKind kind, const char *format, ...) __attribute__((format(printf, 3, 4)));
 void fault_free(Fault *fault);
+// Whether the run is to end, for long work in C. Any thread may ask.
+bool vm_is_cancelled(const void *vm);
+// Starts the fault if so.
+bool vm_raise_if_cancelled(Vm *vm);
 void vm_notice(Vm *vm, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 // The part's state in this simulation, all zeros at first.

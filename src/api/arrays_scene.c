@@ -109,14 +109,13 @@ XylemStatus xylem_bounds(XylemSimulation *simulation, XylemBox *box) {
 }
 
 static XylemStatus give_picture(XylemSimulation *simulation, Request *request) {
-    const XylemExport *wish = &request->options;
-    RenderOptions options = {wish->width,      wish->height,  wish->samples,   simulation->vm.host.threads,
-                             wish->has_camera, wish->azimuth, wish->elevation, wish->zoom,
-                             request->has_box};
+    RenderOptions options = render_options(&simulation->vm, &request->options);
+    options.has_bounds = request->has_box;
     for (int i = 0; i < 3; i++) options.low[i] = request->box.low[i], options.high[i] = request->box.high[i];
     Texture picture;
     if (!render(&request->scene, &options, &picture, &request->error))
-        return misuse(simulation, "%s", request->error.at);
+        return vm_raise_if_cancelled(&simulation->vm) ? XYLEM_CANCELLED
+                                                      : misuse(simulation, "%s", request->error.at);
     Text png = {0};
     encode_png(&picture, &png);
     request->take(request->context,

@@ -1,6 +1,5 @@
 // The one table of the formats that a simulation can be saved in.
 #include <string.h>
-#include <sys/stat.h>
 
 #include "api/handles.h"
 #include "base/outfile.h"
@@ -57,9 +56,11 @@ static const Format *find_format(const char *path, Text *error) {
     return NULL;
 }
 
-static RenderOptions render_options(const Vm *vm, const XylemExport *options) {
-    return (RenderOptions){options->width,      options->height,  options->samples,   vm->host.threads,
-                           options->has_camera, options->azimuth, options->elevation, options->zoom};
+RenderOptions render_options(const Vm *vm, const XylemExport *options) {
+    return (RenderOptions){options->width,     options->height,     options->samples,
+                           vm->host.threads,   options->has_camera, options->azimuth,
+                           options->elevation, options->zoom,       .is_cancelled = vm_is_cancelled,
+                           .context = vm};
 }
 
 static bool check_options(const Vm *vm, const XylemExport *options, Text *error) {
@@ -70,25 +71,31 @@ static bool check_options(const Vm *vm, const XylemExport *options, Text *error)
            (!options->color_by || check_color_field(vm, options->color_by, error));
 }
 
-static bool spares_sources(const XylemModel *model, const char *path, Text *error) {
-    struct stat output, source;
-    if (stat(path, &output)) return true;
-    vec_each (file, &model->files) {
-        if (!stat(*file, &source) && source.st_dev == output.st_dev && source.st_ino == output.st_ino)
-            return refuse(error, "%s is the model itself: choose another name for the output", path);
-    }
-    return true;
+static bool spares_inputs(void *vm, const char *path, Text *error) {
+    XylemModel *model = ((XylemSimulation *)((Vm *)vm)->host.owner)->model;
+    return !xylem_is_input(model, path) ||
+           refuse(error, "%s is %s: choose another name for the output", path,
+                  inputs_have(&model->inputs, path) ? "an input of this run" : "the model itself");
+}
+
+static bool is_permitted_to_model(void *vm, const char *path, Text *error) {
+    (void)error;
+    Text real = {0};
+    bool is_permitted = vm_resolve_path(vm, path, ACCESS_WRITE, &real);
+    vec_free(&real);
+    return is_permitted;
 }
 
 // False also after a fault.
 static bool write_format(Vm *vm, const Format *format, const char *path, const XylemExport *options,
-                         Text *error) {
+                         Permission *may_write, Text *error) {
+    if (!may_write(vm, path, error)) return false;
     if (format->from_graph) return format->from_graph(vm, path, error);
     if (format->from_simulation) return format->from_simulation(vm->host.owner, path, error);
     Scene scene = {0};
     if (!scene_build(vm, PURPOSE_DISPLAY, &scene)) return false;
-    ExportOptions mesh = {options->sides,      vm->host.threads, options->instancing,
-                          options->has_camera, options->azimuth, options->elevation};
+    ExportOptions mesh = {options->sides,   vm->host.threads,   options->instancing, options->has_camera,
+                          options->azimuth, options->elevation, may_write,           vm};
     RenderOptions picture = render_options(vm, options);
     if (options->color_by && !color_scene_by(vm, options->color_by, &scene) && scene.shapes.count)
         vm_notice(vm, "warning: no shape in %s has a number in its field %s, so all are gray", path,
@@ -96,13 +103,15 @@ static bool write_format(Vm *vm, const Format *format, const char *path, const X
     bool is_written = format->from_scene ? format->from_scene(&scene, &mesh, path, error)
                                          : write_png(&scene, &picture, path, error);
     scene_free(&scene);
+    if (!is_written) vm_raise_if_cancelled(vm);
     return is_written;
 }
 
 bool export_for_model(Vm *vm, const char *path, int width, int height, Text *error) {
     XylemExport options = {.width = width, .height = height};
     const Format *format = find_format(path, error);
-    return format && check_options(vm, &options, error) && write_format(vm, format, path, &options, error);
+    return format && check_options(vm, &options, error) &&
+           write_format(vm, format, path, &options, is_permitted_to_model, error);
 }
 
 static XylemStatus export_body(XylemSimulation *simulation, void *context) {
@@ -111,12 +120,12 @@ static XylemStatus export_body(XylemSimulation *simulation, void *context) {
     Text error = {0};
     XylemStatus status = XYLEM_OK;
     const Format *format = find_format(request->path, &error);
-    if (!format || !check_options(vm, &request->options, &error) ||
-        !spares_sources(simulation->model, request->path, &error))
+    if (!format || !check_options(vm, &request->options, &error) || !spares_inputs(vm, request->path, &error))
         status = XYLEM_MISUSED;
-    else if (request->only_checks ? !outfile_check(request->path, &error)
-                                  : !simulation_advance(simulation, STAGE_STARTED) ||
-                                        !write_format(vm, format, request->path, &request->options, &error))
+    else if (request->only_checks
+                 ? !outfile_check(request->path, &error)
+                 : !simulation_advance(simulation, STAGE_STARTED) ||
+                       !write_format(vm, format, request->path, &request->options, spares_inputs, &error))
         status = XYLEM_FAILED;
     if (error.count) misuse(simulation, "%s", error.at);
     vec_free(&error);

@@ -6,6 +6,7 @@
 #include "check/checker.h"
 #include "library/file_policy.h"
 #include "native/native.h"
+#include "render/render.h"
 #include "xylem.h"
 
 typedef struct {
@@ -22,6 +23,7 @@ struct XylemModel {
     Text messages;
     const char *path, *folder;
     VEC(const char *) files;
+    Inputs inputs;
     Type *main; // the class of the main file
     VEC(Method *) runnable;
     VEC(XylemDiagnostic) diagnostics;
@@ -76,6 +78,10 @@ void read_project(XylemModel *model, const Text *text);        // project.c: .gs
 // Formats that need more than the graph, in the same files. False also after a fault.
 typedef bool SimulationWriter(XylemSimulation *simulation, const char *path, Text *error);
 SimulationWriter export_word, export_dtd, export_mtg;
+
+// export.c
+
+RenderOptions render_options(const Vm *vm, const XylemExport *options);
 
 // model.c
 

@@ -1,6 +1,7 @@
 // Compiling a model, and what can be asked of it.
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "api/handles.h"
 #include "base/guard.h"
@@ -142,6 +143,7 @@ void xylem_unload(XylemModel *model) {
     vec_free(&model->program.hooks);
     vec_free(&model->messages);
     vec_free(&model->files);
+    inputs_free(&model->inputs);
     vec_free(&model->runnable);
     vec_free(&model->diagnostics);
     vec_free(&model->parameters);
@@ -169,6 +171,28 @@ const char *xylem_method(const XylemModel *model, size_t index) {
 
 const char *xylem_source(const XylemModel *model, size_t index) {
     return index < model->files.count ? model->files.at[index] : NULL;
+}
+
+bool xylem_is_input(XylemModel *model, const char *path) {
+    struct stat file, source;
+    if (stat(path, &file)) return false;
+    vec_each (name, &model->files)
+        if (!stat(*name, &source) && source.st_dev == file.st_dev && source.st_ino == file.st_ino)
+            return true;
+    return inputs_have(&model->inputs, path);
+}
+
+typedef struct {
+    Inputs *inputs;
+    const char *path;
+} Addition;
+
+static void add_input(void *addition) {
+    inputs_add(((Addition *)addition)->inputs, ((Addition *)addition)->path);
+}
+
+bool xylem_add_input(XylemModel *model, const char *path) {
+    return guarded(add_input, &(Addition){&model->inputs, path}, (char[FAILURE_SIZE]){0});
 }
 
 bool xylem_parameter(const XylemModel *model, size_t index, XylemParameter *parameter) {

@@ -27,6 +27,7 @@ static void set_up(void *context) {
     XylemModel *model = simulation->model;
     FilePolicy *files = &simulation->files;
     files->model_folder = model->folder;
+    files->inputs = &model->inputs;
     files->working_folder = own_string(simulation, options->working_folder);
     vec_each (file, &model->files) vec_push(&files->sources, *file);
     for (const char *const *folder = options->allowed; folder && *folder; folder++)

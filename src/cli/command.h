@@ -79,6 +79,10 @@ bool setup_read(const Arguments *arguments, Setup *setup);
 void setup_free(Setup *setup);
 // Prints the model's errors and warnings. Null if it has errors.
 XylemModel *load_model(const char *path);
+// Keeps outputs from replacing the files of --params and --table.
+void protect_inputs(const Arguments *arguments, XylemModel *model);
+// For outputs that the command writes itself: refuses the path of an input.
+bool check_not_input(XylemModel *model, const char *path, Text *error);
 // Applies each --set.
 XylemStatus apply_settings(const Arguments *arguments, XylemSimulation *simulation);
 // The plan of --steps, or the default one, which `setup` keeps.

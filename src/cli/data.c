@@ -18,6 +18,7 @@ static const char MEASURES[] = "measures";
 typedef VEC(double) Numbers;
 
 typedef struct {
+    XylemModel *model;
     const char *folder; // null without --data
     Measures measures;
     Text table; // of the measures
@@ -50,6 +51,7 @@ static bool make_folder(Recorder *recorder) {
 
 static int begin(Watch *watch) {
     Recorder *recorder = watch->state = allocate(1, sizeof *recorder);
+    recorder->model = watch->model;
     recorder->folder = option_value(watch->arguments, "data");
     if (recorder->folder && !*recorder->folder) return usage_error("--data needs the name of a folder");
     if (!measures_read(watch->arguments, &recorder->arena, &recorder->measures)) return EXIT_USAGE;
@@ -108,6 +110,7 @@ static const char *claim_stem(Recorder *recorder, const char *name) {
 
 static bool save_text(Recorder *recorder, const char *stem, const char *extension, const char *text) {
     const char *path = path_in_folder(recorder, stem, extension);
+    if (!check_not_input(recorder->model, path, &recorder->error)) return false;
     return text ? write_file(path, text, strlen(text), &recorder->error)
                 : refuse(&recorder->error, "cannot write %s: out of memory", path);
 }
@@ -121,7 +124,9 @@ static bool save_measures(Recorder *recorder) {
         const char *stem = claim_stem(recorder, arena_format(&recorder->arena, "%s-%s", MEASURES, name));
         ChartSeries series = {NULL, recorder->steps.count, recorder->values[i].at, recorder->steps.at};
         Chart chart = {CHART_XY, name, "step", .series = &series, .series_count = 1};
-        is_saved = write_chart(&chart, path_in_folder(recorder, stem, "svg"), &recorder->error);
+        const char *path = path_in_folder(recorder, stem, "svg");
+        is_saved = check_not_input(recorder->model, path, &recorder->error) &&
+                   write_chart(&chart, path, &recorder->error);
     }
     return is_saved;
 }

@@ -120,6 +120,7 @@ static int run_model(const Arguments *arguments) {
     int status = setup_read(arguments, &run.setup) ? EXIT_ERROR : EXIT_USAGE;
     XylemModel *model = status == EXIT_USAGE ? NULL : load_model(arguments->operands.at[0]);
     if (model) {
+        protect_inputs(arguments, model);
         XylemOptions *options = &run.setup.options;
         options->context = &run;
         options->print = print;

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/guard.h"
 #include "cli/command.h"
 
 enum { DEFAULT_STEPS = 5, MAX_THREADS = 1024 };
@@ -104,6 +105,18 @@ XylemModel *load_model(const char *path) {
     if (xylem_is_valid(model)) return model;
     xylem_unload(model);
     return NULL;
+}
+
+void protect_inputs(const Arguments *arguments, XylemModel *model) {
+    vec_each (given, &arguments->options) {
+        bool is_input = !strcmp(given->option->name, "params") || !strcmp(given->option->name, "table");
+        if (is_input && !xylem_add_input(model, given->value)) fail("out of memory");
+    }
+}
+
+bool check_not_input(XylemModel *model, const char *path, Text *error) {
+    return !xylem_is_input(model, path) ||
+           refuse(error, "%s is an input of this run: choose another name for the output", path);
 }
 
 const char *plan_of(const Arguments *arguments, const XylemModel *model, Setup *setup) {

@@ -183,6 +183,7 @@ typedef struct {
     Text stem; // the path less its extension
     size_t folder_length;
     VEC(OutFile) files;
+    const ExportOptions *options;
 } Companions;
 
 // Neither format has quoting, so the name must not end its line or start a comment.
@@ -202,7 +203,9 @@ static bool add_companion(Companions *companions, const char *ending, Text *cont
     Text path = {0};
     text_format(&path, "%s%s", companions->stem.at, ending);
     OutFile file;
-    bool opened = outfile_open(&file, path.at, error);
+    const ExportOptions *options = companions->options;
+    bool opened = (!options->may_write || options->may_write(options->context, path.at, error)) &&
+                  outfile_open(&file, path.at, error);
     vec_free(&path);
     if (!opened) return false;
     outfile_drain(&file, content);
@@ -272,7 +275,7 @@ bool write_obj(const Scene *scene, const ExportOptions *options, const char *pat
     Obj obj = {0};
     if (!export_begin(&obj.export, scene, options, path, error)) return false;
     plan(&obj);
-    Companions companions = {0};
+    Companions companions = {.options = options};
     find_stem(&companions, path);
     bool done = write_files(&obj, &companions, error);
     vec_each (file, &companions.files) {

@@ -7,6 +7,8 @@
 
 enum { DEFAULT_SIDES = 8 };
 
+typedef bool Permission(void *context, const char *path, Text *error);
+
 // All zeros are the defaults.
 typedef struct {
     int sides;       // around a round shape, from MESH_FEWEST_SIDES to MESH_MOST_SIDES
@@ -15,6 +17,8 @@ typedef struct {
     // .svg: where the viewer stands, in degrees. Without it a flat model is seen square on.
     bool has_camera;
     double azimuth, elevation;
+    Permission *may_write; // .obj: is asked for each file beside it; may be null
+    void *context;
 } ExportOptions;
 
 typedef bool SceneWriter(const Scene *scene, const ExportOptions *options, const char *path, Text *error);

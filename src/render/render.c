@@ -47,7 +47,9 @@ bool check_render_options(const RenderOptions *options, Text *error) {
            check_range("zoom", full.zoom, 0.01, 1000, error);
 }
 
-static bool is_cancelled(const RenderOptions *options) { return options->cancel && *options->cancel; }
+static bool is_cancelled(const RenderOptions *options) {
+    return options->is_cancelled && options->is_cancelled(options->context);
+}
 
 static Pixel *row_at(const Job *job, int y) {
     return job->rows + (size_t)(y % KEPT_ROWS) * job->picture->width;

@@ -1,8 +1,6 @@
 // Ray-traced pictures of a scene. They have the same bytes on any number of threads.
 #pragma once
 
-#include <stdatomic.h>
-
 #include "base/text.h"
 #include "scene/scene.h"
 
@@ -26,7 +24,8 @@ typedef struct {
     // Frames this box in place of the scene, so that several pictures have one scale.
     bool has_bounds;
     double low[3], high[3];
-    const atomic_bool *cancel; // may be null
+    bool (*is_cancelled)(const void *context); // may be null; any thread calls it
+    const void *context;
 } RenderOptions;
 
 // Tells before a long run whether the options are in range.

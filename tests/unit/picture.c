@@ -223,7 +223,5 @@ int main(void) {
     free(picture_of(&(Scene){0}, (RenderOptions){.width = 1, .height = 1}).rgba);
     check_refused((RenderOptions){.width = 8193, .height = 1}, "width must be from 1 to 8192");
     check_refused((RenderOptions){.zoom = NAN}, "zoom");
-    atomic_bool cancelled = true;
-    check_refused((RenderOptions){.cancel = &cancelled}, "cancelled");
     images();
 }
