@@ -40,6 +40,9 @@ XylemStatus xylem_made_by(XylemSimulation *simulation, size_t rule,
 // JSON with the series of a dataset's chart. Null if there is no such dataset.
 const char *xylem_dataset_json(XylemSimulation *simulation, size_t index);
 
+// The .rgg files of a model, such as those inside a project. Read by index from 0 until it gives false.
+bool xylem_source_text(XylemModel *model, size_t index, const char **path, const char **text);
+
 // Whether the model called stop() in the last step.
 bool xylem_has_stopped(const XylemSimulation *simulation);
 

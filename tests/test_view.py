@@ -253,6 +253,28 @@ def test_a_page_has_a_scene_for_each_step(xylem, model, tmp_path):
     assert list(frames_of(tmp_path / "none.html")) == [0]
 
 
+def test_the_workbench_exports_the_same_page(server, xylem, tmp_path):
+    xylem("run", "models/Tree.rgg", "--steps", 3, "--seed", 4, "-o", "plant.html")
+    page = server.call("page", model="Tree.rgg", plan="grow," * 3, seed=4)["data"]
+    assert page == (tmp_path / "plant.html").read_bytes()
+
+
+def test_a_copy_of_a_bundled_model_gets_its_data(server):
+    text = server.call("read", model="@measured_tree")["text"]
+    server.call("save", model="Mine.rgg", text=text, bundled=1)
+    assert unpack(server.call("grow", model="Mine.rgg")["data"])["shapes"] > 0
+
+
+def test_datasets_come_as_series_and_as_tables(server):
+    text = """protected void init() { chart(dataset("d"), SCATTER_PLOT); dataset("d").setColumnKey(0, "h");
+                for (int i : 1:3) dataset("d").addRow().set(0, 10 * i, i * i); }"""
+    growth = server.grow([], text=text)
+    chart = growth["datasets"][0]["chart"]
+    assert (chart["kind"], chart["series"]) == ("scatter", [{"name": "h", "x": [10, 20, 30], "y": [1, 4, 9]}])
+    table = server.call("table", serial=growth["plant"]["serial"], dataset=0)["data"].decode()
+    assert [float(line.split(",")[1]) for line in table.splitlines()[1:]] == [1, 4, 9]
+
+
 def test_a_failed_run_leaves_no_page(xylem, model, tmp_path):
     assert "{step}" in xylem("run", model(TREE), "-o", "a{step}.html", status=2).stderr
     assert "missing" in xylem("run", "Model.rgg", "--steps", "hang", "-o", "missing/a.html", status=1).stderr

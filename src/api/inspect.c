@@ -265,4 +265,13 @@ const char *xylem_dataset_json(XylemSimulation *simulation, size_t index) {
     return is_whole && simulation->answer.count ? simulation->answer.at : NULL;
 }
 
+bool xylem_source_text(XylemModel *model, size_t index, const char **path, const char **text) {
+    pthread_rwlock_rdlock(&model->lock);
+    const Type *file = index < model->checker.files.count ? model->checker.files.at[index] : NULL;
+    const Source *source = file ? sources_place(&model->sources, file->declaration->pos).source : NULL;
+    pthread_rwlock_unlock(&model->lock);
+    if (source) *path = source->path, *text = source->text;
+    return source;
+}
+
 bool xylem_has_stopped(const XylemSimulation *simulation) { return simulation->vm.is_stopped; }

@@ -129,15 +129,16 @@ static void add_span(Packer *packer, const char *name, const void *bytes, size_t
 
 static void start_item(Text *json) { text_add(json, vec_last(json) == '[' ? "{" : ",{"); }
 
+static int sides_for(size_t shapes) { return shapes < 50 ? 48 : shapes < 1000 ? 20 : shapes < 20000 ? 8 : 5; }
+
 static void write_batch(Packer *packer, const Batch *batch, Mesh *mesh) {
     static const char *const kinds[] = {"frustum", "sphere", "box",  "parallelogram",
                                         "plane",   "mesh",   "line", "point"};
     BatchKey key = batch->key;
-    size_t count = packer->most_shapes;
     Shape unit = {{{0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, {1, 1, 1}, .detail = key.mesh, key.kind, key.flags};
     if (key.kind == SHAPE_FRUSTUM)
         unit.size[1] = (float)key.base / TAPER_LEVELS, unit.size[2] = (float)key.top / TAPER_LEVELS;
-    mesh_of_shape(packer->scene, &unit, count < 1000 ? 24 : count < 20000 ? 8 : 4, 1, mesh);
+    mesh_of_shape(packer->scene, &unit, sides_for(packer->most_shapes), 1, mesh);
     start_item(&packer->json);
     text_format(&packer->json, "\"kind\":\"%s\",\"texture\":%u,\"opacity\":", kinds[key.kind], key.texture);
     json_number(&packer->json, (double)key.opacity / OPACITY_LEVELS, KIND_FLOAT);

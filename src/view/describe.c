@@ -23,6 +23,18 @@ void describe_model(Text *json, const XylemModel *model) {
     text_add(json, "]");
 }
 
+void describe_sources(Text *json, XylemModel *model) {
+    const char *path, *text;
+    json_open(json, "sources", '[');
+    for (size_t i = 0; xylem_source_text(model, i, &path, &text); i++) {
+        json_open(json, NULL, '{');
+        json_string(json, "file", basename(path));
+        json_string(json, "text", text);
+        text_add(json, "}");
+    }
+    text_add(json, "]");
+}
+
 void describe_parameter(Text *json, XylemSimulation *simulation, const XylemParameter *parameter,
                         const char *refusal) {
     json_open(json, NULL, '{');

@@ -93,6 +93,7 @@ void handle_start(Workbench *workbench, Exchange *exchange) {
     text_add(json, "]");
     list_folder(json, workbench->folder);
     json_open(json, "formats", '{');
+    json_string(json, page_watcher.extension, "a page that plays the growth");
     const char *extension, *description;
     for (size_t i = 0; xylem_format(i, &extension, &description); i++)
         json_string(json, extension, description);
@@ -141,6 +142,16 @@ static void write_disk(const char *path, const FormField *text, bool has_returns
     vec_free(&bytes);
 }
 
+// A copy of a bundled model needs the data that it names beside it.
+static void copy_data(const Workbench *workbench, Exchange *exchange, const char *text) {
+    for (const BundledFile *file = bundled_files; file->name && !exchange->error.count; file++) {
+        const char *name = basename(file->name);
+        const char *path = arena_format(&exchange->arena, "%s/%s", workbench->folder, name);
+        if (strstr(text, arena_format(&exchange->arena, "\"%s\"", name)) && lstat(path, &(struct stat){0}))
+            write_file(path, file->text, file->size, &exchange->error);
+    }
+}
+
 // `base` is the text that the page believes to be on the disk. Without it the file must be new.
 void handle_save(Workbench *workbench, Exchange *exchange) {
     const char *path = model_path(workbench, exchange), *name = form_value(exchange, "model");
@@ -155,6 +166,7 @@ void handle_save(Workbench *workbench, Exchange *exchange) {
             refuse(&exchange->error, "%s has changed on the disk, so it was not overwritten", name);
         else
             write_disk(path, text, disk.has_returns, &exchange->error);
+        if (text && form_field(exchange, "bundled")) copy_data(workbench, exchange, text->value);
     }
     vec_free(&disk.text);
 }

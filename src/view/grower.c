@@ -133,6 +133,7 @@ static XylemStatus take_steps(Plant *plant, const char *plan, bool heeds_stop) {
         const char *method = method_called(plant->model, plan, length);
         plan += length + (plan[length] == ',');
         if (!method || method == stopped) continue;
+        if (plant->page && !page_add(plant->page, plant->simulation, false)) return XYLEM_FAILED;
         if (!*plan || heeds_stop) remember_plant(plant);
         status = xylem_step(plant->simulation, method);
         text_format(&plant->plan, "%s,", method);
@@ -199,6 +200,7 @@ void handle_grow(Workbench *workbench, Exchange *exchange) {
     Plant *kept = grower->plant;
     Plant *plant = can_go_on(kept, exchange) ? kept : sow(workbench, exchange, path, workbench->folder);
     if (plant->model) describe_model(&exchange->json, plant->model);
+    if (plant->model && !form_field(exchange, "text")) describe_sources(&exchange->json, plant->model);
     if (plant->simulation && show(grower, plant, exchange)) {
         grower->plant = plant;
         if (plant != kept) plant_free(kept);
@@ -208,18 +210,33 @@ void handle_grow(Workbench *workbench, Exchange *exchange) {
     }
 }
 
-static void paint(Workbench *workbench, Exchange *exchange, const char *path, const char *picture) {
-    Plant *plant = sow(workbench, exchange, path, workbench->scratch);
+// Grows a plant beside the one that is kept, and makes a picture of it or else fills its page.
+static void portray(Grower *grower, Plant *plant, Exchange *exchange, const char *picture) {
     if (plant->simulation) {
-        grower_watch(&workbench->gallery, plant);
         XylemExport options = export_asked(exchange, (XylemExport){.width = 600, 450, 2});
-        if (advance(plant, exchange, true) || xylem_export(plant->simulation, picture, &options))
-            refuse(&exchange->error, "%s", xylem_error(plant->simulation));
-        grower_unwatch(&workbench->gallery, plant);
+        GrowthPage *page = plant->page;
+        grower_watch(grower, plant);
+        if (advance(plant, exchange, true) || (page ? !page_add(page, plant->simulation, true)
+                                                    : xylem_export(plant->simulation, picture, &options)))
+            refuse(&exchange->error, "%s",
+                   page && page->error.count ? page->error.at : xylem_error(plant->simulation));
+        grower_unwatch(grower, plant);
     } else {
         refuse(&exchange->error, "%s", xylem_messages(plant->model));
     }
     plant_free(plant);
+}
+
+void handle_page(Workbench *workbench, Exchange *exchange) {
+    const char *path = model_path(workbench, exchange);
+    if (!path) return;
+    GrowthPage page = {.color_by = export_asked(exchange, (XylemExport){0}).color_by};
+    for (const char *at = form_value(exchange, "plan"); *at; at++) page.planned += *at == ',';
+    Plant *plant = sow(workbench, exchange, path, workbench->scratch);
+    plant->page = &page;
+    portray(&workbench->bench, plant, exchange, NULL);
+    if (!exchange->error.count) page_html(&page, path, &exchange->data);
+    page_free(&page);
 }
 
 void handle_picture(Workbench *workbench, Exchange *exchange) {
@@ -230,6 +247,7 @@ void handle_picture(Workbench *workbench, Exchange *exchange) {
         return;
     }
     const char *picture = arena_format(&exchange->arena, "%s.png", path);
-    if (access(picture, F_OK)) paint(workbench, exchange, path, picture);
+    if (access(picture, F_OK))
+        portray(&workbench->gallery, sow(workbench, exchange, path, workbench->scratch), exchange, picture);
     if (!exchange->error.count) read_file(picture, INT32_MAX, &exchange->data, &exchange->error);
 }

@@ -15,9 +15,8 @@ enum { MAX_FRAMES = 100, MAX_FRAME_SHAPES = 150000, MAX_PAGE_MEGABYTES = 400 };
 
 typedef struct {
     VEC(const char *) paths;
-    Text frames;
-    int64_t last_step;
-} Page;
+    GrowthPage page;
+} PageOutput;
 
 static void add_base64(Text *text, const uint8_t *bytes, size_t size) {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
@@ -30,18 +29,14 @@ static void add_base64(Text *text, const uint8_t *bytes, size_t size) {
     }
 }
 
-static int report(Text *error) {
-    fprintf(stderr, "error: %s\n", error->at);
-    vec_free(error);
-    return EXIT_ERROR;
-}
-
-static int add_frame(Watch *watch, int64_t step) {
-    Page *page = watch->state;
+bool page_add(GrowthPage *page, XylemSimulation *simulation, bool is_last) {
+    int64_t step = xylem_steps_done(simulation);
+    if (is_last ? page->frames.count && page->last_step == step
+                : step % ((page->planned - 1) / MAX_FRAMES + 1))
+        return true;
     XylemBytes scene;
-    XylemStatus status =
-        xylem_scene(watch->simulation, MAX_FRAME_SHAPES, watch->setup->export.color_by, &scene);
-    if (status) return conclude(watch->simulation, status);
+    if (xylem_scene(simulation, MAX_FRAME_SHAPES, page->color_by, &scene))
+        return refuse(&page->error, "%s", xylem_error(simulation));
     uLongf size = LAZY("libz.so.1", compressBound)(scene.size);
     uint8_t *packed = allocate(size, 1);
     if (LAZY("libz.so.1", compress2)(packed, &size, (const uint8_t *)scene.at, scene.size, Z_BEST_SPEED))
@@ -51,15 +46,36 @@ static int add_frame(Watch *watch, int64_t step) {
     text_add(&page->frames, "</script>\n");
     free(packed);
     page->last_step = step;
-    if (page->frames.count <= (size_t)MAX_PAGE_MEGABYTES << 20) return EXIT_DONE;
-    Text error = {0};
-    refuse(&error, "%s would pass %d MB at step %lld, which no browser opens: take fewer steps",
-           page->paths.at[0], MAX_PAGE_MEGABYTES, (long long)step);
-    return report(&error);
+    return page->frames.count <= (size_t)MAX_PAGE_MEGABYTES << 20 ||
+           refuse(&page->error,
+                  "error: the page passes %d MB at step %lld, which no browser opens: take fewer steps\n",
+                  MAX_PAGE_MEGABYTES, (long long)step);
+}
+
+void page_html(const GrowthPage *page, const char *model, Text *html) {
+    text_add(html, "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+                   "<meta name=\"viewport\" content=\"width=device-width\">\n"
+                   "<link rel=\"icon\" href=\"data:,\">\n<title>");
+    text_xml(html, basename(model));
+    text_format(html, "</title>\n<style>%s</style>\n<body>\n", player_style);
+    text_append(html, page->frames.at, page->frames.count);
+    text_format(html, "<script type=\"module\">%s</script>\n", player_script);
+}
+
+void page_free(GrowthPage *page) {
+    vec_free(&page->frames);
+    vec_free(&page->error);
+}
+
+static int report(Text *error) {
+    fprintf(stderr, "error: %s\n", error->at);
+    vec_free(error);
+    return EXIT_ERROR;
 }
 
 static int begin(Watch *watch) {
-    Page *page = watch->state = allocate(1, sizeof(Page));
+    PageOutput *output = watch->state = allocate(1, sizeof *output);
+    output->page = (GrowthPage){watch->planned, watch->setup->export.color_by};
     Text error = {0};
     each_value(given, watch->arguments, "output") {
         const char *dot = strrchr(given->value, '.');
@@ -67,41 +83,36 @@ static int begin(Watch *watch) {
         if (strstr(given->value, "{step}"))
             return usage_error("a page holds all steps: leave {step} out of %s", given->value);
         if (!outfile_check(given->value, &error)) return report(&error);
-        vec_push(&page->paths, given->value);
+        vec_push(&output->paths, given->value);
     }
     return EXIT_DONE;
 }
 
-static int step(Watch *watch, int64_t number) {
-    bool is_wanted =
-        ((Page *)watch->state)->paths.count && number % ((watch->planned - 1) / MAX_FRAMES + 1) == 0;
-    return is_wanted ? add_frame(watch, number) : EXIT_DONE;
+static int add_frame(Watch *watch, bool is_last) {
+    PageOutput *output = watch->state;
+    if (!output->paths.count || page_add(&output->page, watch->simulation, is_last)) return EXIT_DONE;
+    fputs(output->page.error.at, stderr);
+    return EXIT_ERROR;
 }
 
-static int write_pages(Watch *watch) {
-    Page *page = watch->state;
-    int64_t steps = xylem_steps_done(watch->simulation);
-    int status = page->last_step < steps || !page->frames.count ? add_frame(watch, steps) : EXIT_DONE;
-    Text html = {0}, error = {0};
-    text_add(&html, "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
-                    "<meta name=\"viewport\" content=\"width=device-width\">\n"
-                    "<link rel=\"icon\" href=\"data:,\">\n<title>");
-    text_xml(&html, basename(watch->arguments->operands.at[0]));
-    text_format(&html, "</title>\n<style>%s</style>\n<body>\n", player_style);
-    text_append(&html, text_string(&page->frames), page->frames.count);
-    text_format(&html, "<script type=\"module\">%s</script>\n", player_script);
-    vec_each (path, &page->paths)
-        if (!status && !write_file(*path, html.at, html.count, &error)) status = report(&error);
-    vec_free(&html);
-    return status;
+static int step(Watch *watch, int64_t number) {
+    (void)number;
+    return add_frame(watch, false);
 }
 
 static int end(Watch *watch, bool is_done) {
-    Page *page = watch->state;
-    int status = is_done && page->paths.count ? write_pages(watch) : EXIT_DONE;
-    vec_free(&page->paths);
-    vec_free(&page->frames);
-    free(page);
+    PageOutput *output = watch->state;
+    int status = is_done ? add_frame(watch, true) : EXIT_DONE;
+    Text html = {0}, error = {0};
+    vec_each (path, &output->paths) {
+        if (!is_done || status) break;
+        if (!html.count) page_html(&output->page, watch->arguments->operands.at[0], &html);
+        if (!write_file(*path, html.at, html.count, &error)) status = report(&error);
+    }
+    vec_free(&html);
+    vec_free(&output->paths);
+    page_free(&output->page);
+    free(output);
     return status;
 }
 

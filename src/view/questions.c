@@ -26,7 +26,8 @@ static void ask(Workbench *workbench, Exchange *exchange,
     XylemStatus status = question(workbench, plant, exchange);
     grower_unwatch(&workbench->bench, plant);
     if (status) refuse(&exchange->error, "%s", xylem_error(plant->simulation));
-    if (status && status != XYLEM_MISUSED) plant->is_spent = true, plant->serial = 0;
+    // Most faults leave the plant as it was, but a limit breaks it.
+    if (status && xylem_start(plant->simulation)) plant->is_spent = true, plant->serial = 0;
 }
 
 static XylemStatus node_question(const Workbench *workbench, Plant *plant, Exchange *exchange) {

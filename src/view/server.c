@@ -28,11 +28,12 @@ typedef struct {
 } Route;
 
 static const Route ROUTES[] = {
-    {"start", handle_start, TURN_DISK},  {"read", handle_read, TURN_DISK},
-    {"save", handle_save, TURN_DISK},    {"grow", handle_grow, TURN_BENCH_FIRST},
-    {"stop", handle_stop, TURN_NONE},    {"node", handle_node, TURN_BENCH},
-    {"query", handle_query, TURN_BENCH}, {"export", handle_export, TURN_BENCH},
-    {"table", handle_table, TURN_BENCH}, {"picture", handle_picture, TURN_GALLERY},
+    {"start", handle_start, TURN_DISK},        {"read", handle_read, TURN_DISK},
+    {"save", handle_save, TURN_DISK},          {"grow", handle_grow, TURN_BENCH_FIRST},
+    {"stop", handle_stop, TURN_NONE},          {"node", handle_node, TURN_BENCH},
+    {"query", handle_query, TURN_BENCH},       {"export", handle_export, TURN_BENCH},
+    {"table", handle_table, TURN_BENCH},       {"page", handle_page, TURN_BENCH},
+    {"picture", handle_picture, TURN_GALLERY},
 };
 
 static const struct {

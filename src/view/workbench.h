@@ -21,13 +21,22 @@ typedef struct {
 
 typedef VEC(uint64_t) Counts;
 
+// A page that plays the growth.
+typedef struct {
+    int64_t planned;
+    const char *color_by;
+    Text frames, error; // the error is ready to print
+    int64_t last_step;
+} GrowthPage;
+
 // A simulation, with all that it was grown from and all that it has said.
 typedef struct {
     XylemModel *model;
     XylemSimulation *simulation;
     uint64_t serial;
-    Text recipe; // the model, the seed and the settings
-    Text plan;   // the steps taken, each followed by a comma
+    GrowthPage *page; // gets each step, unless it is null
+    Text recipe;      // the model, the seed and the settings
+    Text plan;        // the steps taken, each followed by a comma
     Text console, parameters, graph_before;
     Counts matches_before; // by rule, before the last step
     bool is_clipped;       // the console has lost its beginning
@@ -97,11 +106,19 @@ uint64_t grower_epoch(Grower *grower);
 void grower_watch(Grower *grower, Plant *plant);
 void grower_unwatch(Grower *grower, Plant *plant);
 void plant_free(Plant *plant);
-Responder handle_grow, handle_picture;
+Responder handle_grow, handle_picture, handle_page;
+
+// page.c
+
+// Call it after init() and each step, and once more with `is_last`.
+bool page_add(GrowthPage *page, XylemSimulation *simulation, bool is_last);
+void page_html(const GrowthPage *page, const char *model, Text *html);
+void page_free(GrowthPage *page);
 
 // describe.c
 
 void describe_model(Text *json, const XylemModel *model);
+void describe_sources(Text *json, XylemModel *model);
 void describe_parameter(Text *json, XylemSimulation *simulation, const XylemParameter *parameter,
                         const char *refusal);
 void describe_output(Text *json, Plant *plant);

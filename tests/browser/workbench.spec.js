@@ -208,10 +208,8 @@ test("saves only when told, follows the disk, and loses nothing", async ({ page,
 
 test("the gallery opens a model, a copy of it, and the course", async ({ page, open }, info) => {
   await open();
-  const algae = page.locator(".card", { hasText: "Lindenmayer's algae" });
-  await algae.scrollIntoViewIfNeeded();
-  await expect(algae.locator("img")).toHaveJSProperty("naturalWidth", 600);
-  await algae.click();
+  await expect(page.locator(".card img").first()).toHaveJSProperty("naturalWidth", 600);
+  await page.locator(".card", { hasText: "Lindenmayer's algae" }).click();
   await expectShapes(page, 21);
   await button(page, "Save as").click();
   await page.getByLabel("File name").fill("Tree.rgg");
@@ -231,6 +229,22 @@ test("the gallery opens a model, a copy of it, and the course", async ({ page, o
   await page.getByRole("link", { name: "Solution" }).first().click();
   await expect(page).toHaveURL(/solutions\/02-/);
   await expect(page.locator(".lesson h1")).toContainText("2");
+});
+
+test("picks one of many polygons, also at a step that it has seen before", async ({ page, open }, info) => {
+  writeFileSync(info.outputPath("Tiles.rgg"), `module Tile(int row) ==> P(0x2040C0) Polygon(new float[] {-40, 0, 0, 40 + row, 0, 0, 0, 0, 2});
+    protected void init() [ Axiom ==> for (int i : 0:60) ( [ M(2 * i) Tile(i) ] ); ]
+    public void run() [ Tile(i) ==> Tile(i + 100); ]`);
+  await open("Tiles.rgg", "--steps", "0");
+  await expectShapes(page, 61);
+  await button(page, "Step").click();
+  await expect(page.locator(".count")).toHaveText(["0", "61"]);
+  await button(page, "Reset").click();
+  await expect(page.locator(".count")).toHaveText(["1", "0"]);
+  await button(page, "Fit").click();
+  await page.locator(".stage canvas").click();
+  await expect(page.locator(".inspector h2")).toHaveText("Tile(30)");
+  expect((await pixels(page)).blue).toBeGreaterThan(1000);
 });
 
 test("a saved page plays the growth by itself", async ({ page }, info) => {

@@ -2,6 +2,7 @@
 import { unpack, type Packet } from "./packet";
 
 export interface Place { file: string; line: number; column: number }
+export interface Source { file: string; text: string }
 export interface Problem { place: Place; message: string; isWarning?: number }
 export interface Rule { rule: number; place: Place; end: Place; text: string; matches: number; total: number }
 // One that is too large comes without its chart.
@@ -50,6 +51,7 @@ export interface Plant {
 // All but the diagnostics is there only if the model compiles.
 export interface Growth {
   diagnostics: Problem[];
+  sources?: Source[]; // of a project
   methods?: string[];
   parameters?: Parameter[];
   plan?: string;
@@ -81,6 +83,7 @@ interface Answers {
   stop: object;
   picture: object;
   table: object;
+  page: object;
   node: { node: NodeDetails };
   query: Findings;
   export: { files: { name: string; start: number; end: number }[] };

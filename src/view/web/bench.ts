@@ -26,21 +26,22 @@ export class Bench {
   readonly session: Session = new Session({
     source: () => ({ model: this.file?.name ?? "", text: this.file?.isProject ? undefined : this.file?.text }),
     grown: (growth, hasStepped) => this.show(growth, hasStepped),
+    revived: (growth) => this.showPlant(growth, false),
     changed: () => this.showRun(),
   });
   readonly editor = new Editor((text) => this.edit(text), (rule) => this.query.toggle(rule));
-  private readonly stage = new Stage((node) => void this.inspect(node));
+  private readonly stage = new Stage((pick) => void this.inspect(pick));
   private readonly transport = new Transport(this.session);
   private readonly parameters = new Parameters(this.session, (place) => this.editor.reveal(place));
   private readonly rules = new Rules((rule) => this.light(rule));
-  private readonly inspector = new Inspector((node) => void this.inspect(node), (rule) => this.editor.reveal(rule.place, rule.end));
-  private readonly graph = new GraphView((node) => void this.inspect(node));
+  private readonly inspector = new Inspector((node) => void this.inspect(() => node), (rule) => this.editor.reveal(rule.place, rule.end));
+  private readonly graph = new GraphView((node) => void this.inspect(() => node));
   private readonly output = new Output(async (dataset, format) => (await this.session.ask("table", { dataset, [format]: 1 })).data);
   readonly query: Query = new Query(this.session, (marks, rule) => {
     this.stage.mark(marks);
     this.graph.mark(marks);
     this.rules.light(rule);
-  }, (node) => void this.inspect(node));
+  }, (node) => void this.inspect(() => node));
   private readonly modelTabs = new Tabs("model-dock", { Parameters: this.parameters.element, Rules: this.rules.element });
   private readonly plantTabs = new Tabs("plant-dock", { Output: this.output.element, Node: this.inspector.element, Graph: this.graph.element });
   private readonly problems = h("div", { className: "problems", role: "alert" });
@@ -65,7 +66,7 @@ export class Bench {
   open(file: ModelFile, options: Options): void {
     const earlier = JSON.parse(sessionStorage.getItem(`run:${file.name}`) ?? "null") as Run | null;
     this.file = file;
-    this.editor.open(file.shortName, file.isProject ? "// A project's sources are edited outside the workbench." : file.text, file.isProject);
+    this.editor.open({ file: file.shortName, text: file.isProject ? "" : file.text }, file.isProject);
     this.stage.show();
     this.session.mostShapes = this.stage.capacity;
     this.stage.camera.reset(options.camera);
@@ -94,6 +95,7 @@ export class Bench {
 
   private show(growth: Packet<Growth>, hasStepped: boolean): void {
     const { plant, failure, parameters, diagnostics } = growth;
+    this.editor.offer(growth.sources ?? []);
     if (plant) this.showPlant(growth, hasStepped);
     if (parameters) this.parameters.update(parameters);
     if (growth.methods) this.output.update(growth);
@@ -153,10 +155,11 @@ export class Bench {
     this.editor.reveal(rule.place, rule.end, false);
   }
 
-  private async inspect(node: number): Promise<void> {
+  // `find` is asked anew if the plant has to be grown again, which can renumber its nodes.
+  private async inspect(find: () => number): Promise<void> {
     try {
-      const details = node ? (await this.session.ask("node", { node })).node : undefined;
-      this.stage.select(node, details?.frame.position.map(Number) as Triple | undefined);
+      const details = find() ? (await this.session.ask("node", () => ({ node: find() }))).node : undefined;
+      this.stage.select(details?.node ?? 0, details?.frame.position.map(Number) as Triple | undefined);
       if (!details) return this.inspector.clear();
       const rule = this.rules.find(details.rule);
       this.inspector.show(details, rule);
@@ -170,6 +173,7 @@ export class Bench {
   async export(extension: string): Promise<void> {
     const [azimuth, elevation] = this.stage.camera.angles.map(Math.round), { color } = this.session.run;
     const file = `${this.file?.shortName.replace(/\.\w+$/, "") ?? "plant"}.${extension}`;
+    if (extension === "html") return download(file, await this.session.page());
     const { files, data } = await this.session.ask("export", { file, color, azimuth, elevation });
     for (const { name, start, end } of files) download(name, data.subarray(start, end));
   }

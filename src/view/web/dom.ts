@@ -43,15 +43,15 @@ const ICONS = {
   theme: "M20 14A8 8 0 1 1 10 4a7 7 0 0 0 10 10z",
   size: "M3 19L9 5l6 14M5 14h8M16 19l3-7 3 7M17 17h4",
   download: "M12 4v11M7 11l5 5 5-5M5 20h14",
-  dice: "M5 5h14v14H5zM9 9h.01M15 15h.01M12 12h.01",
-  search: "M10.5 4a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13zM15.500 15.500L20 20",
+  dice: "M7 3h10a4 4 0 0 1 4 4v10a4 4 0 0 1-4 4H7a4 4 0 0 1-4-4V7a4 4 0 0 1 4-4zM8 8h.5M15.5 16h.5M11.75 12h.5M15.5 8h.5M8 16h.5",
+  search: "M10.5 4a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13zM15.5 15.5L20 20",
   close: "M6 6l12 12M18 6L6 18",
 };
 
 export type Icon = keyof typeof ICONS;
 
 export function icon(name: Icon): SVGElement {
-  return svg("svg", { class: "icon", viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: ICONS[name] }));
+  return svg("svg", { class: `icon icon-${name}`, viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: ICONS[name] }));
 }
 
 export function button(label: Child, onclick: () => unknown, className = ""): HTMLButtonElement {

@@ -8,8 +8,8 @@ import { EditorState, RangeSet, StateEffect, StateField, type RangeValue } from 
 import {
   Decoration, drawSelection, EditorView, gutter, GutterMarker, highlightActiveLine, keymap, lineNumbers,
 } from "@codemirror/view";
-import type { Place, Problem, Rule } from "./api";
-import { counted, div, h } from "./dom";
+import type { Place, Problem, Rule, Source } from "./api";
+import { counted, div, fill, h, span } from "./dom";
 import { help } from "./help";
 import { highlighting, isLSystem, languageFor } from "./language";
 
@@ -20,8 +20,7 @@ function rangeField<Value extends RangeValue>() {
   const set = StateEffect.define<RangeSet<Value>>();
   const field = StateField.define<RangeSet<Value>>({
     create: () => RangeSet.of<Value>([]),
-    update: (ranges, { effects, changes }) => effects.find((effect) => effect.is(set))?.value as RangeSet<Value> | undefined
-      ?? ranges.map(changes),
+    update: (ranges, { effects, changes }) => effects.find((effect) => effect.is(set))?.value ?? ranges.map(changes),
   });
   return { set, field };
 }
@@ -51,13 +50,38 @@ class Count extends GutterMarker {
 }
 
 export class Editor {
-  readonly element = div("editor");
+  private readonly choice = h("select", { ariaLabel: "File of the project", onchange: () => this.turnTo(this.choice.value) });
+  private readonly bar = div("project-bar", this.choice, span("muted", "A project's files can be read here, but not changed."));
+  readonly element = div("editor", this.bar);
   private readonly view = new EditorView({ parent: this.element });
   private file = "";
+  private sources: Source[] = [];
+  private rules: Rule[] = [];
 
   constructor(private readonly onEdit: (text: string) => void, private readonly onRule: (rule: Rule) => void) {}
 
-  open(file: string, doc: string, isReadOnly: boolean): void {
+  open(source: Source, isProject: boolean): void {
+    this.bar.hidden = !isProject;
+    this.sources = [];
+    this.load(source, isProject);
+  }
+
+  offer(sources: Source[]): void {
+    if (this.sources.length || !sources.length) return;
+    this.sources = sources;
+    fill(this.choice, ...sources.map(({ file }) => new Option(file)));
+    this.turnTo(sources[0].file);
+  }
+
+  private turnTo(name: string): void {
+    const source = this.sources.find(({ file }) => file === name);
+    if (!source || name === this.file) return;
+    this.choice.value = name;
+    this.load(source, true);
+    this.count(this.rules);
+  }
+
+  private load({ file, text: doc }: Source, isReadOnly: boolean): void {
     this.file = file;
     this.view.setState(EditorState.create({
       doc,
@@ -66,6 +90,8 @@ export class Editor {
         lineNumbers(), history(), drawSelection(), highlightActiveLine(), highlightSelectionMatches(),
         bracketMatching(), closeBrackets(), indentOnInput(), indentUnit.of("    "),
         EditorView.lineWrapping, hangingIndents,
+        // The list of errors must not come up over the line that is being typed.
+        EditorView.scrollMargins.of(() => ({ bottom: 70 })),
         EditorState.readOnly.of(isReadOnly), EditorView.contentAttributes.of({ "aria-label": "Model" }),
         counts.field, gutter({ class: "counts", markers: ({ state }) => state.field(counts.field) }),
         spotlight.field, EditorView.decorations.from(spotlight.field),
@@ -109,6 +135,7 @@ export class Editor {
   }
 
   count(rules: Rule[]): void {
+    this.rules = rules;
     const markers = rules.filter(({ place }) => this.has(place)).map((rule) =>
       new Count(rule, () => this.onRule(rule)).range(this.view.state.doc.line(rule.place.line).from));
     this.view.dispatch({ effects: [counts.set.of(RangeSet.of(markers, true)), spotlight.set.of(Decoration.none)] });
@@ -116,6 +143,7 @@ export class Editor {
 
   // Scrolls to some lines and lights them.
   reveal(place: Place, end = place, takesFocus = true): void {
+    this.turnTo(place.file);
     if (!this.has(place)) return;
     const { doc } = this.view.state, anchor = this.offsetOf(place), lines = [];
     for (let line = place.line; line <= Math.min(end.line, doc.lines); line++) lines.push(LIT_LINE.range(doc.line(line).from));

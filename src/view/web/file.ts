@@ -53,8 +53,12 @@ export class ModelFile {
 
   edit(text: string): void {
     this.text = text;
-    if (this.isDirty) localStorage.setItem(this.key, JSON.stringify({ text, base: this.base } satisfies Draft));
-    else localStorage.removeItem(this.key);
+    localStorage.removeItem(this.key);
+    try {
+      if (this.isDirty) localStorage.setItem(this.key, JSON.stringify({ text, base: this.base } satisfies Draft));
+    } catch {
+      // The text is too long for a draft. The browser still asks before it leaves the page.
+    }
   }
 
   private notice(disk: string | null): void {
@@ -85,7 +89,7 @@ export class ModelFile {
   async save(name = this.name): Promise<void> {
     const { text } = this, isCopy = name !== this.name;
     this.saves++;
-    await call("save", { model: name, text, base: isCopy ? undefined : this.base ?? undefined });
+    await call("save", { model: name, text, bundled: this.isBundled ? 1 : undefined, base: isCopy ? undefined : this.base ?? undefined });
     this.saves++;
     if (isCopy) return localStorage.removeItem(this.key);
     this.base = text;

@@ -5,7 +5,7 @@ import { button, div, fill, h, icon, span } from "./dom";
 import { optionsOf, runOf, summaryOf } from "./header";
 
 function nameOf(path: string): string {
-  return path.replace(/^.*\/|\.\w+$/g, "").replace(/[-_]/g, " ");
+  return path.replace(/^.*\/|\.\w+$/g, "").replace(/[-_]/g, " ").replace(/^.|\b.$/g, (letter) => letter.toUpperCase());
 }
 
 export class Gallery {
@@ -15,7 +15,8 @@ export class Gallery {
   private isPainting = false;
 
   constructor(private readonly start: Start, lessons: Lesson[], private readonly onNew: () => void) {
-    const models = Object.keys(start.bundled).filter((path) => path.startsWith("models/") && !path.endsWith(".md"));
+    const models = Object.keys(start.bundled).filter((path) => /^models\/.*\.(rgg|lsys)$/.test(path));
+    models.sort((a, b) => Number(a.endsWith(".lsys")) - Number(b.endsWith(".lsys")));
     const section = (title: string, note: string, content: HTMLElement): HTMLElement | false =>
       (content === this.files || content.childElementCount > 0) && h("section", {}, h("h2", {}, title, span("muted", note)), content);
     fill(this.element,

@@ -3,7 +3,7 @@ import type { Graph, Plant } from "./api";
 import { counted, div, fill, h, svg } from "./dom";
 
 // In the units of a 12-unit font.
-const LETTER = 7.3, PADDING = 8, GAP = 20, ROW = 32, HEIGHT = 22, MAX_LETTERS = 22;
+const LETTER = 7.3, PADDING = 8, GAP = 20, ROW = 34, HEIGHT = 22, MAX_LETTERS = 22;
 
 interface Box { label: string; x: number; y: number; width: number; parent: number }
 
@@ -38,8 +38,11 @@ function arrange(graph: Graph): Box[] {
 }
 
 function drawEdge(from: Box, to: Box, isInTree: boolean, kind: string): SVGElement {
-  const middle = HEIGHT / 2, x = from.x + from.width / 2, endX = to.x + to.width / 2, bow = Math.max(from.y, to.y) + ROW + 8;
-  const d = !isInTree ? `M${x},${from.y + HEIGHT} Q${(x + endX) / 2},${bow} ${endX},${to.y + HEIGHT}`
+  const middle = HEIGHT / 2, x = from.x + from.width / 2, endX = to.x + to.width / 2, gap = ROW - HEIGHT;
+  // Other edges leave and arrive at the sides that face each other.
+  const leaves = to.y < from.y ? -1 : 1, arrives = to.y > from.y ? -1 : 1;
+  const y = from.y + middle * (1 + leaves), endY = to.y + middle * (1 + arrives);
+  const d = !isInTree ? `M${x},${y} C${x},${y + leaves * gap} ${endX},${endY + arrives * gap} ${endX},${endY}`
     : from.y === to.y ? `M${from.x + from.width},${from.y + middle} H${to.x}`
     : `M${from.x + PADDING},${from.y + HEIGHT} V${to.y + middle} H${to.x}`;
   const className = kind === "successor" || kind === "branch" ? kind : "other";

@@ -35,7 +35,7 @@ const lsystem = simpleMode({
     { regex: /\/\/\s.*|\/\*.*?\*\/|#\s.*/, token: "comment" },
     { regex: /\s*[A-Za-z][a-z]+(?: [a-z]+)?(?=\s*[:=]|\s+\S)/, sol: true, token: "keyword" },
     { regex: /-->|->|→/, token: "controlOperator" },
-    { regex: /\d+\.?\d*/, token: "number" },
+    { regex: /0x[\da-f]+|\d+\.?\d*/i, token: "number" },
     { regex: /[A-Z]/, token: "className" },
   ],
   languageData: { commentTokens: { line: "#" } },

@@ -12,7 +12,7 @@ type Format = "csv" | "svg";
 // The engine draws the others, and curves that turn back.
 function isPlottable({ kind, hasLog, series }: Chart): boolean {
   const rises = series.every(({ x }) => x.every((value, i) => !(value < x[i - 1])));
-  return !hasLog && (["line", "bar", "scatter"].includes(kind) || (kind === "xy" && rises));
+  return !hasLog && (["line", "bar", "scatter", "area", "stacked area"].includes(kind) || (kind === "xy" && rises));
 }
 
 // uPlot wants one rising list of x for all series, so points that share an x get places of their own.
@@ -33,6 +33,11 @@ function align({ series }: Chart): uPlot.AlignedData {
   return [rows.map(([x]) => Number(x)), ...series.map((_, index) => rows.map((row) => row[index + 1]))];
 }
 
+function stack([x, ...series]: uPlot.AlignedData): uPlot.AlignedData {
+  let sums = Array.from(x, () => 0);
+  return [x, ...series.map((y) => (sums = sums.map((sum, i) => sum + (y[i] ?? 0))))];
+}
+
 function seriesOptions({ kind, series }: Chart, index: number): uPlot.Series {
   const stroke = COLORS[index % COLORS.length], width = 0.8 / series.length;
   const bars = (): uPlot.Series.PathBuilder | undefined => uPlot.paths.bars?.({
@@ -43,31 +48,33 @@ function seriesOptions({ kind, series }: Chart, index: number): uPlot.Series {
     },
   });
   if (kind === "bar") return { stroke, fill: stroke, paths: bars(), points: { show: false } };
+  if (kind.endsWith("area")) return { stroke, fill: `${stroke}88`, spanGaps: true, points: { show: false } };
   if (kind === "scatter") return { stroke, paths: () => null, points: { show: true, fill: stroke, size: 5 } };
   return { stroke, width: 2, spanGaps: true, points: { fill: stroke, size: 4 } };
 }
 
-function plot(chart: Chart, holder: HTMLElement, readout: (plot: uPlot) => void): uPlot {
+function plot(chart: Chart, holder: HTMLElement, readout: (values: unknown[]) => void): uPlot {
   const style = getComputedStyle(holder), size = parseFloat(style.fontSize) * 0.85;
   const font = `${size.toFixed()}px ${style.fontFamily}`;
   const axis = (label: string): uPlot.Axis => ({
     stroke: style.color, font, labelFont: font, label: label || undefined, labelSize: 1.3 * size, gap: 2,
     grid: { stroke: style.borderColor, width: 1 }, ticks: { show: false },
   });
-  const { categories } = chart, isBars = chart.kind === "bar";
+  const { categories } = chart, isBars = chart.kind === "bar", isStacked = chart.kind === "stacked area", data = align(chart);
   return new uPlot({
     width: holder.clientWidth, height: holder.clientHeight, padding: [8, 14, 0, 0], legend: { show: false }, cursor: { y: false },
     scales: {
       x: { time: false, range: isBars ? (_, low, high) => [low - 0.6, high + 0.6] : undefined },
-      y: isBars ? { range: (_, low, high) => [Math.min(0, low), Math.max(0, 1.05 * high)] } : {},
+      y: isBars || chart.kind.endsWith("area") ? { range: (_, low, high) => [Math.min(0, low), Math.max(0, 1.05 * high)] } : {},
     },
     axes: [
       { ...axis(chart.xLabel), size: 1.7 * size, values: (_, ticks) => ticks.map((x) => (categories.length ? categories[x - 1] ?? "" : rounded(x, 8))) },
       { ...axis(chart.yLabel), size: 4.2 * size, space: 2 * size, values: (_, ticks) => ticks.map((y) => rounded(y, 6)) },
     ],
     series: [{}, ...chart.series.map((_, index) => seriesOptions(chart, index))],
-    hooks: { setCursor: [readout] },
-  }, align(chart), holder);
+    bands: isStacked ? chart.series.slice(1).map((_, index) => ({ series: [index + 2, index + 1] })) : [],
+    hooks: { setCursor: [({ cursor }) => readout(data.slice(1).map((y) => y[cursor.idx ?? -1]))] },
+  }, isStacked ? stack(data) : data, holder);
 }
 
 // It can be drawn once the element has its size.
@@ -82,8 +89,8 @@ function figureOf(dataset: Dataset, fetch: (format: Format) => Promise<Bytes>) {
     key.style.setProperty("--color", COLORS[index]);
     return key;
   });
-  const readout = ({ data, cursor: { idx } }: uPlot): void => keys.forEach((key, index) => {
-    const value = typeof idx === "number" ? data[index + 1][idx] : undefined;
+  const readout = (values: unknown[]): void => keys.forEach((key, index) => {
+    const value = values[index];
     key.children[0].textContent = typeof value === "number" ? ` ${rounded(value)}` : "";
   });
   const caption = h("figcaption", {}, h("b", {}, title), ...(["csv", "svg"] as const).map((format) =>

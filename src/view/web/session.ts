@@ -1,10 +1,11 @@
 // What the user wishes to see, and the talk with the server that gets there.
 import { call, causeOf, type Answer, type Form, type Growth, type Plant, type Route } from "./api";
 import { sleep } from "./dom";
-import type { Packet } from "./packet";
+import type { Bytes, Packet } from "./packet";
 
 // A run that takes longer gives way to the next wish. Shorter ones finish, so that a dragged slider shows plants.
 const PATIENCE_MILLISECONDS = 200;
+const ALBUM_BYTES = 300e6;
 
 export interface Run {
   history: string[]; // a method for each step of the timeline
@@ -17,7 +18,29 @@ export interface Run {
 export interface Listener {
   source(): { model: string; text?: string };
   grown(growth: Packet<Growth>, hasStepped: boolean): void;
+  revived(growth: Packet<Growth>): void;
   changed(): void;
+}
+
+// The steps that have been seen of one run, so that scrubbing through a slow model does not grow it again.
+class Album {
+  private recipe = "";
+  private bytes = 0;
+  private readonly growths = new Map<Form[string], Packet<Growth>>();
+
+  find({ plan, ...rest }: Form): Packet<Growth> | undefined {
+    return JSON.stringify(rest) === this.recipe ? this.growths.get(plan) : undefined;
+  }
+
+  keep({ plan, ...rest }: Form, growth: Packet<Growth>): void {
+    const recipe = JSON.stringify(rest);
+    if (recipe !== this.recipe || this.bytes > ALBUM_BYTES) {
+      this.growths.clear();
+      Object.assign(this, { recipe, bytes: 0 });
+    }
+    if (!this.growths.has(plan)) this.bytes += growth.data.buffer.byteLength;
+    this.growths.set(plan, growth);
+  }
 }
 
 export class Session {
@@ -31,6 +54,8 @@ export class Session {
   private opening?: Form;
   private playing?: object;
   private growing?: Promise<void>;
+  private readonly album = new Album();
+  private running = 0;
   private wishes = 0;
   private started = 0;
   private isWaiting = false;
@@ -57,13 +82,16 @@ export class Session {
 
   // Call it after any change to the text or to `run`.
   regrow(): void {
-    if (!this.isWaiting) {
-      const growing = this.growAfter(this.growing).then(() => {
-        if (this.growing === growing) this.growing = undefined;
-        this.listener.changed();
-      });
-      this.growing = growing;
-    }
+    if (this.isWaiting) this.listener.changed();
+    else this.track(this.growAfter(this.growing));
+  }
+
+  private track(work: Promise<void>): void {
+    const growing = work.finally(() => {
+      if (this.growing === growing) this.growing = undefined;
+      this.listener.changed();
+    });
+    this.growing = growing;
     this.listener.changed();
   }
 
@@ -78,9 +106,13 @@ export class Session {
       plan: history.slice(0, step).map((method) => `${method},`).join(""),
       set: Object.entries(settings).map((setting) => setting.join("=")),
     };
-    const growth = await call("grow", { ...form, ...this.opening }).catch((error: unknown): Packet<Growth> => ({
+    const seen = this.opening ? undefined : this.album.find(form);
+    if (seen && this.running) await call("stop").catch(() => undefined);
+    this.running++;
+    const growth = seen ?? await call("grow", { ...form, ...this.opening }).catch((error: unknown): Packet<Growth> => ({
       diagnostics: [{ place: { file: "", line: 0, column: 0 }, message: causeOf(error) }], data: new Uint8Array(),
     }));
+    this.running--;
     if (wish === this.wishes) this.receive(growth, form);
   }
 
@@ -97,8 +129,9 @@ export class Session {
         form.plan = growth.plan;
       }
       this.opening = undefined;
+      this.album.keep(form, growth);
       this.plant = growth.plant;
-      this.shown = { form, step: String(form.plan).split(",").length - 1, history: [...this.run.history] };
+      this.shown = { form, step: taken.length, history: [...this.run.history] };
     } else if (this.shown && !this.isWaiting) {
       Object.assign(this.run, { step: this.shown.step, history: [...this.shown.history] });
     }
@@ -146,18 +179,26 @@ export class Session {
     while (this.growing) await Promise.race([this.growing, sleep(PATIENCE_MILLISECONDS)]).then(() => this.growing && call("stop"));
   }
 
+  // A page that plays the growth up to the plant that is shown.
+  async page(): Promise<Bytes> {
+    return (await call("page", this.shown?.form)).data;
+  }
+
   // Asks about the plant that is shown, which the server may first have to grow again.
-  async ask<R extends Route>(route: R, form: Form): Promise<Answer<R>> {
+  async ask<R extends Route>(route: R, question: Form | (() => Form), attempts = 3): Promise<Answer<R>> {
     await this.growing;
     const { plant, shown } = this;
-    if (!plant || !shown) throw new Error("There is no plant yet.");
-    const answer = await call(route, { ...form, serial: plant.serial });
+    if (!plant || !shown || !attempts) throw new Error("There is no plant to ask.");
+    const answer = await call(route, { ...(typeof question === "function" ? question() : question), serial: plant.serial });
     if (!answer.isGone) return answer;
-    if (!this.growing && plant === this.plant) {
-      const again = await call("grow", shown.form);
-      if (!again.plant) throw new Error(again.failure?.message ?? "The plant is gone.");
-      plant.serial = again.plant.serial;
-    }
-    return this.ask(route, form);
+    if (!this.growing && plant === this.plant) this.track(this.revive(shown.form));
+    return this.ask(route, question, attempts - 1);
+  }
+
+  private async revive(form: Form): Promise<void> {
+    const wish = ++this.wishes, growth = await call("grow", form).catch(() => undefined);
+    if (wish !== this.wishes || !growth?.plant) return;
+    this.plant = growth.plant;
+    this.listener.revived(growth);
   }
 }

@@ -1,8 +1,8 @@
 // A scene's batches as objects of three.js.
 import {
   Box3, BufferAttribute, BufferGeometry, Color, DataTexture, DoubleSide, Group, InstancedBufferAttribute,
-  InstancedMesh, LinearFilter, LinearMipmapLinearFilter, LineBasicMaterial, LineSegments, MeshLambertMaterial,
-  Points, PointsMaterial, RepeatWrapping, SRGBColorSpace, Vector3, type Raycaster,
+  InstancedMesh, LinearFilter, LinearMipmapLinearFilter, LineBasicMaterial, LineSegments, Matrix3, Matrix4,
+  Mesh, MeshLambertMaterial, Points, PointsMaterial, RepeatWrapping, SRGBColorSpace, Vector3, type Raycaster,
 } from "three";
 import { floats, unpack, words, type Bytes, type Packet, type Span } from "./packet";
 
@@ -40,11 +40,64 @@ interface Batch {
   strokes?: BufferAttribute; // the colours of each instance's two ends
 }
 
+// Meshes that occur only a few times, as polygons do, are joined, since each batch costs a call to draw.
+const FEW_INSTANCES = 4, FEW_BATCHES = 50;
+
+interface Joined {
+  mesh: Mesh;
+  nodes: number[]; // by vertex
+  colors: number[];
+}
+
+function readColor(color: Color, rgb: number): void {
+  color.r = LINEAR[rgb & 255];
+  color.g = LINEAR[(rgb >> 8) & 255];
+  color.b = LINEAR[(rgb >> 16) & 255];
+}
+
+// Into a matrix whose last row is already in place.
+function copyPlacement(numbers: Float32Array, instance: number, matrices: Record<number, number>, offset: number): void {
+  for (let column = 0; column < 4; column++)
+    for (let row = 0; row < 3; row++) matrices[offset + 4 * column + row] = numbers[STRIDE * instance + 3 * column + row];
+}
+
+function vertexColors(data: Bytes, { colors }: BatchHead): Float32Array {
+  return floats(data, colors).map((channel) => LINEAR[Math.round(channel * 255)] ?? 1);
+}
+
+function join(data: Bytes, heads: BatchHead[]): Omit<Joined, "mesh"> & { geometry: BufferGeometry } {
+  const [positions, normals, uvs, colors, nodes, triangles] = Array.from({ length: 6 }, (): number[] => []);
+  const matrix = new Matrix4(), turn = new Matrix3(), vector = new Vector3(), color = new Color();
+  for (const head of heads) {
+    const numbers = floats(data, head.instances), marks = words(data, head.instances), tints = vertexColors(data, head);
+    const [position, normal, uv] = [head.positions, head.normals, head.uvs].map((span) => floats(data, span));
+    for (let i = 0; i < numbers.length / STRIDE; i++) {
+      copyPlacement(numbers, i, matrix.elements, 0);
+      turn.getNormalMatrix(matrix);
+      readColor(color, marks[STRIDE * i + COLOR]);
+      const side = matrix.determinant() < 0 ? -1 : 1;
+      for (const corner of words(data, head.triangles)) triangles.push(nodes.length + corner);
+      for (let k = 0; 3 * k < position.length; k++) {
+        positions.push(...vector.fromArray(position, 3 * k).applyMatrix4(matrix));
+        normals.push(...vector.fromArray(normal, 3 * k).applyNormalMatrix(turn).multiplyScalar(side));
+        uvs.push(uv[2 * k], uv[2 * k + 1]);
+        colors.push(...(tints.length ? color.fromArray(tints, 3 * k) : color));
+        nodes.push(marks[STRIDE * i + NODE]);
+      }
+    }
+  }
+  const geometry = new BufferGeometry().setIndex(triangles);
+  for (const [name, values] of Object.entries({ position: positions, normal: normals, uv: uvs, color: colors }))
+    geometry.setAttribute(name, new BufferAttribute(new Float32Array(values), name === "uv" ? 2 : 3));
+  return { geometry, nodes, colors };
+}
+
 export class Shapes {
   readonly group = new Group();
   readonly head: Packet<SceneHead>;
   readonly bounds: Box3;
-  private readonly batches: Batch[];
+  private readonly batches: Batch[] = [];
+  private readonly joined: Joined[] = [];
   private readonly textures: DataTexture[];
   private readonly materials = new Map<string, MeshLambertMaterial>();
   private readonly resources: { dispose(): void }[] = [];
@@ -57,7 +110,21 @@ export class Shapes {
         colorSpace: SRGBColorSpace, wrapS: RepeatWrapping, wrapT: RepeatWrapping, generateMipmaps: true,
         magFilter: LinearFilter, minFilter: LinearMipmapLinearFilter, needsUpdate: true,
       }));
-    this.batches = this.head.batches.map((head) => this.build(head));
+    const rare = new Map<MeshLambertMaterial, BatchHead[]>();
+    for (const head of this.head.batches) {
+      if (head.kind !== "mesh" || head.instances[1] > 4 * STRIDE * FEW_INSTANCES || this.head.batches.length <= FEW_BATCHES) {
+        this.batches.push(this.build(head));
+        continue;
+      }
+      const material = this.materialFor(head, true), heads = rare.get(material) ?? [];
+      heads.push(head);
+      rare.set(material, heads);
+    }
+    for (const [material, heads] of rare) {
+      const { geometry, ...rest } = join(this.head.data, heads), mesh = new Mesh(this.own(geometry), material);
+      this.group.add(Object.assign(mesh, { castShadow: true, receiveShadow: true }));
+      this.joined.push({ mesh, ...rest });
+    }
     this.paint();
   }
 
@@ -80,11 +147,11 @@ export class Shapes {
     return batch;
   }
 
-  private materialFor({ texture, opacity, colors }: BatchHead): MeshLambertMaterial {
-    const key = [texture, opacity, colors[1] > 0].join();
+  private materialFor({ texture, opacity }: BatchHead, hasColors: boolean): MeshLambertMaterial {
+    const key = [texture, opacity, hasColors].join();
     const material = this.materials.get(key) ?? this.own(new MeshLambertMaterial({
       side: DoubleSide, map: this.textures[texture - 1] ?? null, alphaTest: texture ? 0.5 * opacity : 0,
-      opacity, transparent: opacity < 1, vertexColors: colors[1] > 0,
+      opacity, transparent: opacity < 1, vertexColors: hasColors,
     }));
     this.materials.set(key, material);
     return material;
@@ -97,16 +164,9 @@ export class Shapes {
       .setAttribute("position", new BufferAttribute(floats(data, head.positions), 3))
       .setAttribute("normal", new BufferAttribute(floats(data, head.normals), 3));
     if (head.texture) geometry.setAttribute("uv", new BufferAttribute(floats(data, head.uvs), 2));
-    if (head.colors[1]) {
-      const colors = floats(data, head.colors).map((channel) => LINEAR[Math.round(channel * 255)] ?? 1);
-      geometry.setAttribute("color", new BufferAttribute(colors, 3));
-    }
-    const solid = this.own(new InstancedMesh(geometry, this.materialFor(head), count));
-    const matrices = solid.instanceMatrix.array;
-    for (let i = 0; i < count; i++)
-      for (let column = 0; column < 4; column++)
-        for (let row = 0; row < 3; row++)
-          matrices[16 * i + 4 * column + row] = numbers[STRIDE * i + 3 * column + row];
+    if (head.colors[1]) geometry.setAttribute("color", new BufferAttribute(vertexColors(data, head), 3));
+    const solid = this.own(new InstancedMesh(geometry, this.materialFor(head, head.colors[1] > 0), count));
+    for (let i = 0; i < count; i++) copyPlacement(numbers, i, solid.instanceMatrix.array, 16 * i);
     solid.instanceColor = new InstancedBufferAttribute(new Float32Array(3 * count), 3);
     solid.castShadow = head.kind !== "plane";
     solid.receiveShadow = true;
@@ -140,10 +200,7 @@ export class Shapes {
     for (const { words, solid, strokes } of this.batches) {
       const faces = solid?.instanceColor;
       for (let i = 0; i < words.length / STRIDE; i++) {
-        const rgb = words[STRIDE * i + COLOR];
-        color.r = LINEAR[rgb & 255];
-        color.g = LINEAR[(rgb >> 8) & 255];
-        color.b = LINEAR[(rgb >> 16) & 255];
+        readColor(color, words[STRIDE * i + COLOR]);
         tint?.(words[STRIDE * i + NODE], color);
         if (faces) color.toArray(faces.array, 3 * i);
         if (strokes) color.toArray(color.toArray(strokes.array, 6 * i), 6 * i + 3);
@@ -151,13 +208,23 @@ export class Shapes {
       if (faces) faces.needsUpdate = true;
       if (strokes) strokes.needsUpdate = true;
     }
+    for (const { mesh, nodes, colors } of this.joined) {
+      const painted = mesh.geometry.getAttribute("color");
+      nodes.forEach((node, i) => {
+        color.fromArray(colors, 3 * i);
+        tint?.(node, color);
+        color.toArray(painted.array, 3 * i);
+      });
+      painted.needsUpdate = true;
+    }
   }
 
   // The node of the first shape that the ray hits, or 0.
   hit(raycaster: Raycaster): number {
-    const hit = raycaster.intersectObjects(this.batches.flatMap(({ solid }) => solid ?? []), false).at(0);
-    const batch = hit && this.batches.find(({ solid }) => solid === hit.object);
-    return batch ? batch.words[STRIDE * (hit.instanceId ?? 0) + NODE] : 0;
+    const hit = raycaster.intersectObjects(this.group.children.filter((child) => child instanceof Mesh), false).at(0);
+    if (!hit) return 0;
+    return this.batches.find(({ solid }) => solid === hit.object)?.words[STRIDE * (hit.instanceId ?? 0) + NODE]
+      ?? this.joined.find(({ mesh }) => mesh === hit.object)?.nodes[hit.face?.a ?? 0] ?? 0;
   }
 
   eachAxis(visit: (node: number, start: Vector3, end: Vector3) => void): void {

@@ -55,7 +55,7 @@ export class Stage {
   private retired: Shapes[] = [];
   private isDue = false;
 
-  constructor(onPick?: (node: number) => void) {
+  constructor(onPick?: (pick: () => number) => void) {
     this.element = div("stage", this.canvas, this.labels, this.tools, div("stage-keys", this.legend, this.scaleBar));
     this.camera = new Camera(this.canvas, () => this.redraw());
     try {
@@ -64,7 +64,7 @@ export class Stage {
     } catch {
       this.element.append(div("empty", "This browser has no WebGL, so it cannot draw the plant."));
     }
-    const sky = new HemisphereLight(0xffffff, 0x9a9484, 1.7);
+    const sky = new HemisphereLight(0xffffff, 0xb4ae9e, 1.9);
     sky.position.set(0, 0, 1);
     this.sun.shadow.mapSize.setScalar(2048);
     this.ground.receiveShadow = true;
@@ -75,7 +75,7 @@ export class Stage {
     this.canvas.addEventListener("pointerdown", (event) => pressed.set(event.offsetX, event.offsetY));
     this.canvas.addEventListener("click", (event) => {
       const released = new Vector2(event.offsetX, event.offsetY);
-      if (released.distanceTo(pressed) < 4) onPick?.(this.pick(released));
+      if (released.distanceTo(pressed) < 4) onPick?.(() => this.pick(released));
     });
   }
 

@@ -19,10 +19,10 @@ const gallery = new Gallery(start, lessons, () => askName("New model", "plant.rg
 const desk = h("main", { className: "desk" }, lesson.element, bench.element);
 const fileName = span("file-name"), banner = h("div", { className: "banner", role: "alert" });
 const toast = h("div", { className: "toast", role: "alert" });
-const saveButton = Object.assign(button("Save", save), { title: "Ctrl+S" });
+const saveButton = Object.assign(button("Save", save), { title: "Ctrl+S" }), saveAsButton = button("Save as", saveAs, "plain");
 const formats = h("div", { className: "menu", popover: "auto" }, ...Object.entries(start.formats).map(([extension, description]) =>
   h("button", { className: "plain", onclick: () => exportAs(extension) }, span("code", `.${extension}`), span("muted", description))));
-const fileTools = div("file-tools", fileName, saveButton, button("Save as", saveAs, "plain"),
+const fileTools = div("file-tools", fileName, saveButton, saveAsButton,
   h("button", { className: "plain export", popoverTargetElement: formats }, icon("download"), "Export"), formats);
 let toastTimer = 0;
 
@@ -67,7 +67,7 @@ function saveAs(): void {
 }
 
 async function save(): Promise<void> {
-  if (bench.file?.isBundled) return saveAs();
+  if (bench.file?.isBundled || bench.file?.isProject) return saveAs();
   await bench.file?.save().catch((error: unknown) => tell(causeOf(error)));
   showFile();
 }
@@ -77,6 +77,7 @@ function showFile(): void {
   if (!file || desk.hidden) return;
   fill(fileName, span("code", file.shortName), file.isDirty && span("tag", "unsaved"));
   document.title = `${file.isDirty ? "• " : ""}${file.shortName} – Xylem`;
+  saveButton.hidden = saveAsButton.hidden = file.isProject;
   saveButton.disabled = !file.isDirty;
   saveButton.className = file.isDirty ? "primary" : "plain";
   const resolve = (keepsMine: boolean) => (): void => {
