@@ -47,4 +47,5 @@ def entries(path: Path) -> Iterator[dict[str, object]]:
                        "text": text, "global": is_global or owner == "RGG"}
 
 
-json.dump([entry for name in sys.argv[1:] for entry in entries(Path(name))], sys.stdout, separators=(",", ":"))
+found = [entry for name in sys.argv[1:] for entry in entries(Path(name))]
+json.dump(found, sys.stdout, separators=(",", ":"))

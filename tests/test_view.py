@@ -225,8 +225,8 @@ def test_opening_heeds_stop_and_an_l_systems_own_steps(server):
 
 
 def test_the_models_the_course_and_the_help_are_bundled(server):
-    paths = [path for pattern in ["models/*.rgg", "models/*.lsys", "docs/tutorial/**/*.rgg", "docs/tutorial/*.md"]
-             for path in ROOT.glob(pattern)]
+    patterns = ["models/*.rgg", "models/*.lsys", "docs/tutorial/**/*.rgg", "docs/tutorial/*.md"]
+    paths = [path for pattern in patterns for path in ROOT.glob(pattern)]
     bundled = server.call("start")["bundled"]
     assert all(bundled[str(path.relative_to(ROOT))] == path.read_text() for path in paths)
     assert server.call("read", model="@Spruce")["text"] == (ROOT / "models/spruce.rgg").read_text()

@@ -232,7 +232,8 @@ test("the gallery opens a model, a copy of it, and the course", async ({ page, o
 });
 
 test("picks one of many polygons, also at a step that it has seen before", async ({ page, open }, info) => {
-  writeFileSync(info.outputPath("Tiles.rgg"), `module Tile(int row) ==> P(0x2040C0) Polygon(new float[] {-40, 0, 0, 40 + row, 0, 0, 0, 0, 2});
+  writeFileSync(info.outputPath("Tiles.rgg"), `module Tile(int row) ==> P(0x2040C0)
+      Polygon(new VertexListImpl(new float[] {-40, 0, 0, 40 + row, 0, 0, 0, 0, 2}, 3));
     protected void init() [ Axiom ==> for (int i : 0:60) ( [ M(2 * i) Tile(i) ] ); ]
     public void run() [ Tile(i) ==> Tile(i + 100); ]`);
   await open("Tiles.rgg", "--steps", "0");

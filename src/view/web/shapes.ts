@@ -55,10 +55,24 @@ function readColor(color: Color, rgb: number): void {
   color.b = LINEAR[(rgb >> 16) & 255];
 }
 
-// Into a matrix whose last row is already in place.
-function copyPlacement(numbers: Float32Array, instance: number, matrices: Record<number, number>, offset: number): void {
-  for (let column = 0; column < 4; column++)
-    for (let row = 0; row < 3; row++) matrices[offset + 4 * column + row] = numbers[STRIDE * instance + 3 * column + row];
+// Color.toArray serves all kinds of arrays, and is slow for it.
+function writeColor({ r, g, b }: Color, channels: Record<number, number>, offset: number): void {
+  channels[offset] = r;
+  channels[offset + 1] = g;
+  channels[offset + 2] = b;
+}
+
+function matricesOf(numbers: Float32Array): Float32Array {
+  const matrices = new Float32Array((16 * numbers.length) / STRIDE);
+  for (let from = 0, to = 0; to < matrices.length; from += STRIDE, to += 16) {
+    for (let column = 0; column < 4; column++) {
+      matrices[to + 4 * column] = numbers[from + 3 * column];
+      matrices[to + 4 * column + 1] = numbers[from + 3 * column + 1];
+      matrices[to + 4 * column + 2] = numbers[from + 3 * column + 2];
+    }
+    matrices[to + 15] = 1;
+  }
+  return matrices;
 }
 
 function vertexColors(data: Bytes, { colors }: BatchHead): Float32Array {
@@ -69,11 +83,11 @@ function join(data: Bytes, heads: BatchHead[]): Omit<Joined, "mesh"> & { geometr
   const [positions, normals, uvs, colors, nodes, triangles] = Array.from({ length: 6 }, (): number[] => []);
   const matrix = new Matrix4(), turn = new Matrix3(), vector = new Vector3(), color = new Color();
   for (const head of heads) {
-    const numbers = floats(data, head.instances), marks = words(data, head.instances), tints = vertexColors(data, head);
+    const matrices = matricesOf(floats(data, head.instances)), marks = words(data, head.instances);
+    const tints = vertexColors(data, head);
     const [position, normal, uv] = [head.positions, head.normals, head.uvs].map((span) => floats(data, span));
-    for (let i = 0; i < numbers.length / STRIDE; i++) {
-      copyPlacement(numbers, i, matrix.elements, 0);
-      turn.getNormalMatrix(matrix);
+    for (let i = 0; i < marks.length / STRIDE; i++) {
+      turn.getNormalMatrix(matrix.fromArray(matrices, 16 * i));
       readColor(color, marks[STRIDE * i + COLOR]);
       const side = matrix.determinant() < 0 ? -1 : 1;
       for (const corner of words(data, head.triangles)) triangles.push(nodes.length + corner);
@@ -165,8 +179,10 @@ export class Shapes {
       .setAttribute("normal", new BufferAttribute(floats(data, head.normals), 3));
     if (head.texture) geometry.setAttribute("uv", new BufferAttribute(floats(data, head.uvs), 2));
     if (head.colors[1]) geometry.setAttribute("color", new BufferAttribute(vertexColors(data, head), 3));
-    const solid = this.own(new InstancedMesh(geometry, this.materialFor(head, head.colors[1] > 0), count));
-    for (let i = 0; i < count; i++) copyPlacement(numbers, i, solid.instanceMatrix.array, 16 * i);
+    // Given the count, the constructor would fill in as many matrices for nothing.
+    const solid = this.own(new InstancedMesh(geometry, this.materialFor(head, head.colors[1] > 0), 0));
+    solid.count = count;
+    solid.instanceMatrix = new InstancedBufferAttribute(matricesOf(numbers), 16);
     solid.instanceColor = new InstancedBufferAttribute(new Float32Array(3 * count), 3);
     solid.castShadow = head.kind !== "plane";
     solid.receiveShadow = true;
@@ -202,8 +218,8 @@ export class Shapes {
       for (let i = 0; i < words.length / STRIDE; i++) {
         readColor(color, words[STRIDE * i + COLOR]);
         tint?.(words[STRIDE * i + NODE], color);
-        if (faces) color.toArray(faces.array, 3 * i);
-        if (strokes) color.toArray(color.toArray(strokes.array, 6 * i), 6 * i + 3);
+        if (faces) writeColor(color, faces.array, 3 * i);
+        for (let end = 0; strokes && end < 2; end++) writeColor(color, strokes.array, 6 * i + 3 * end);
       }
       if (faces) faces.needsUpdate = true;
       if (strokes) strokes.needsUpdate = true;
@@ -213,7 +229,7 @@ export class Shapes {
       nodes.forEach((node, i) => {
         color.fromArray(colors, 3 * i);
         tint?.(node, color);
-        color.toArray(painted.array, 3 * i);
+        writeColor(color, painted.array, 3 * i);
       });
       painted.needsUpdate = true;
     }
