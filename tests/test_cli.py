@@ -60,6 +60,7 @@ def test_check_lists_all_errors(xylem, model):
 @pytest.mark.parametrize("rule, warning", [
     ("A ==> F(1), RU(30);", "what follows this comma is joined to nothing"),
     ("A ==> F(1).setColor(0xff);", "write F(...).(setColor(...))"),
+    ("{ A[] n = {null}; } A ==> n[0];", "in backquotes"),
     ("a:A ==> a, x:A [a], ^ [A], A -EDGE_0-> a;", None),
 ])
 def test_warnings_about_lost_nodes(rule, warning, xylem, model):

@@ -1,11 +1,12 @@
 """Seeded random models against independent answers. XYLEM_ROUNDS sets how many are tried."""
 import operator
 import os
+import re
 from random import Random
 
 import numpy as np
 import pytest
-from naive_rewriter import DECLARATIONS, Graph, Open, random_case
+from naive_rewriter import BRANCH, DECLARATIONS, SIDE, SUCCESSOR, Graph, Open, random_case
 
 ROUNDS = range(int(os.environ.get("XYLEM_ROUNDS", 4)))
 PLAIN = {"XYLEM_PLAIN": "1"}
@@ -65,6 +66,65 @@ def test_random_rules_agree_with_a_naive_rewriter(seed, xylem, model):
             raise AssertionError(f"in step {step} of {case_text(start, rules)}") from error
     assert compared > CASES * STEPS // 2
     assert xylem("run", name, "--steps", 1, env=PLAIN).stdout == printed
+
+
+# Queries on random graphs, whatever node the planner starts from.
+
+TOKENS = {">": (SUCCESSOR, "along"), "<": (SUCCESSOR, "against"), "+>": (BRANCH, "along"),
+          "<+": (BRANCH, "against"), "-->": (-1, "along"), "<--": (-1, "against"), "--": (-1, "either"),
+          "<-->": (-1, "both"), "-EDGE_0->": (SIDE, "along"),
+          "-(EDGE_0 | branch)-": (SIDE | BRANCH, "either")}
+COUNTS = {"*": (0, 99), "+": (1, 99), "?": (0, 1), "{2}": (2, 2), "{1,3}": (1, 3), "{2,}": (2, 99)}
+
+
+def path_ends(edges, token, least, most, path):
+    """The last node of each path that goes on from this one and visits no node twice."""
+    mask, way = TOKENS[token]
+    along = {b for a, b, bit in edges if a == path[-1] and bit & mask}
+    against = {a for a, b, bit in edges if b == path[-1] and bit & mask}
+    if len(path) > least:
+        yield path[-1]
+    for node in {"along": along, "against": against, "either": along | against, "both": along & against}[way]:
+        if len(path) <= most and node not in path:
+            yield from path_ends(edges, token, least, most, [*path, node])
+
+
+def random_query(random, kinds, edges):
+    """Returns the pattern, the number of its nodes, and its matches."""
+    def has(node, kind):
+        return kind in ("Node", kinds.get(node)) or kind == "Part" and node in kinds
+    kind = random.choice(["A", "Part", "Node", "Node"])
+    text, matches = f"n0:{kind}", [(node,) for node in (0, *kinds) if has(node, kind)]
+    for i in range(1, random.randint(2, 4)):
+        origin, token = random.randrange(i), random.choice(list(TOKENS))
+        kind, count = random.choice(["A", "B", "Part", "Node"]), random.choice([*COUNTS, *[""] * 9])
+        text += "" if origin == i - 1 else f", n{origin}"
+        text += f" ({token}){count} n{i}:{kind}" if count else f" {token} n{i}:{kind}"
+        matches = [(*match, node) for match in matches
+                   for node in path_ends(edges, token, *COUNTS.get(count, (1, 1)), [match[origin]])
+                   if has(node, kind) and node not in match[:origin] + match[origin + 1:]]
+    if random.random() < 0.3:
+        tested = random.randrange(i + 1)
+        text += f", (label(n{tested}) % 2 == 1)"
+        matches = [match for match in matches if match[tested] % 2]
+    return text, i + 1, matches
+
+
+@pytest.mark.parametrize("seed", ROUNDS)
+def test_random_queries_agree_with_a_naive_search(seed, xylem, model):
+    random = Random(seed)
+    kinds = {node: random.choice("AB") for node in range(1, 8)}
+    edges = {(random.randrange(node), node, random.choice([SUCCESSOR, BRANCH])) for node in kinds}
+    edges |= {(*random.sample(list(kinds), 2), random.choice([SUCCESSOR, BRANCH, SIDE])) for _ in range(6)}
+    word = ", ".join([f"x{node}:{kind}({node})" for node, kind in kinds.items()] +
+                     [f"{f'x{a}' if a else '^'} -{bit}-> x{b}" for a, b, bit in sorted(edges)])
+    queries = [random_query(random, kinds, edges) for _ in range(100)]
+    body = "".join(f'println(string(((* {text} *), ""{"".join(f" + label(n{i})" for i in range(size))})));\n'
+                   for text, size, _ in queries)
+    name = model(f"{DECLARATIONS}protected void init() {{ [ Axiom ==>> {word}; ] derive();\n{body}}}")
+    for (text, _, matches), line in zip(queries, xylem("run", name).stdout.splitlines(), strict=True):
+        assert sorted(re.findall(r"\d+", line)) == sorted("".join(map(str, match)) for match in matches), text
+    assert sum(bool(matches) for _, _, matches in queries) > 25
 
 
 # Shortcuts: reuse in place, stamping, the turtle's caches and the spatial index.

@@ -41,11 +41,27 @@ static void require_type(Reader *r, Vertex *vertex, Type *type) {
         vertex->node->type = vertex->node->local->type = type;
 }
 
+static void bind_variable(Reader *r, Local *local, Tree *value, uint32_t reads) {
+    Tree *binding = assign(r->c, local_tree(r->c, local), convert(r->c, value, local->type));
+    Step *step = add_plan_step(r, STEP_CODE, NULL, NULL, binding, reads);
+    list_add(r->c, &step->gives, local);
+}
+
 static void give_variable(Reader *r, Name name, Tree *value, Pos pos, uint32_t reads) {
     Local *local = declare_local(r->c, name, value->type, pos);
     plan_owns(r, local);
-    Step *step = add_plan_step(r, STEP_CODE, NULL, NULL, assign(r->c, local_tree(r->c, local), value), reads);
-    list_add(r->c, &step->gives, local);
+    bind_variable(r, local, value, reads);
+}
+
+// A variable that the query declares without a value is bound where it first stands as a node or argument.
+static Local *take_declared(Reader *r, const Ast *name) {
+    Local *local = name->kind == AST_NAME ? find_local(r->c, name->name) : NULL;
+    for (uint32_t i = 0; local && !(name->flags & IS_ENCLOSED) && i < r->declared.count; i++) {
+        if (r->declared.at[i] != local) continue;
+        r->declared.at[i] = NULL;
+        return local;
+    }
+    return NULL;
 }
 
 // Joins the path to its next vertex.
@@ -142,6 +158,11 @@ static void read_arguments(Reader *r, Ast *call, Type *type, Tree *node, uint32_
             give_variable(r, argument->name, value, argument->pos, first_read);
             continue;
         }
+        Local *declared = take_declared(r, argument);
+        if (declared) {
+            bind_variable(r, declared, value, first_read);
+            continue;
+        }
         Tree *wanted = check_single(c, argument, "a pattern");
         Tree *equals =
             value->type->kind == KIND_REF && !is_error(c, value)
@@ -216,6 +237,14 @@ static void read_given(Reader *r, Ast *pattern, Vertex *vertex) {
 void describe_vertex(Reader *r, Ast *pattern, Vertex *vertex) {
     Checker *c = r->c;
     c->pos = pattern->pos;
+    Local *declared = take_declared(r, pattern);
+    if (declared && is_node(c, declared->type)) {
+        uint32_t reads = c->reads.count;
+        require_type(r, vertex, declared->type);
+        vertex->variable = declared;
+        bind_variable(r, declared, node_of_vertex(r, vertex), reads);
+        return;
+    }
     Type *type = pattern_type(c, pattern);
     bool is_bare =
         !(pattern->flags & IS_ENCLOSED) &&
@@ -403,6 +432,12 @@ static void read_branch(Reader *r, Ast *branch) {
     r->tip.merges = false;
 }
 
+static bool is_unset(const Ast *code, Name name) {
+    list_each (variable, code->kind == AST_LOCALS ? code->body : NULL)
+        if (variable->name == name) return !variable->init;
+    return false;
+}
+
 static void read_code(Reader *r, Ast *code) {
     Checker *c = r->c;
     uint32_t reads = c->reads.count;
@@ -415,8 +450,16 @@ static void read_code(Reader *r, Ast *code) {
     for (Binding *binding = c->body->scope; binding != scope; binding = binding->outer) {
         if (!binding->local) continue;
         plan_owns(r, binding->local);
-        list_add(c, &step->gives, binding->local);
+        Locals *list = is_unset(code, binding->name) ? &r->declared : &step->gives;
+        list_add(c, list, binding->local);
     }
+    // Code that names a declared variable is taken to set it.
+    for (uint32_t i = 0; i < r->declared.count; i++)
+        for (uint32_t k = 0; step->is_block && k < step->needs.count; k++) {
+            if (step->needs.at[k] != r->declared.at[i]) continue;
+            list_add(c, &step->gives, r->declared.at[i]);
+            r->declared.at[i] = NULL;
+        }
 }
 
 static void read_elements(Reader *r, Ast *elements) {
@@ -462,6 +505,7 @@ static void read_query(Reader *r, Ast *query) {
                      "a condition comes after the pattern and a comma, as in `a:A, (a.x > 0)`");
     }
     bool is_first = true;
+    uint32_t declared = r->declared.count;
     list_each (part, query->body) {
         if (part->kind == AST_CONDITION) read_condition(r, part);
         if (part->kind == AST_LOCALS) read_code(r, part);
@@ -472,6 +516,9 @@ static void read_query(Reader *r, Ast *query) {
         read_elements(r, part->body);
     }
     if (!r->contexts && r->tip.link) need_tail(r);
+    // Those that nothing has bound keep their zero.
+    for (; r->declared.count > declared; r->declared.count--)
+        if (r->declared.at[r->declared.count - 1]) r->declared.at[r->declared.count - 1]->plan = NULL;
 }
 
 // A rule would delete such an edge, and with it whatever hangs on it.

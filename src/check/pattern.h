@@ -20,6 +20,7 @@ typedef struct {
     Tip tip;
     int effects; // Checker.effects at the start
     int contexts, brackets;
+    Locals declared; // by `Type v;`, and null once they are bound
     Vertex *in, *out;
     Tree *optional_out; // the end of an option, which is `out` where that has matched
 } Reader;

@@ -110,6 +110,10 @@ static Item check_node(Checker *c, Ast *node, Ast *edge) {
                            call->left->name, call->left->name, call->name);
         return (Item){AST_CODE, edge ? convert(c, item.code, c->node) : item.code};
     }
+    if (item.code->type->element && node->next && node->next->kind == AST_BRANCH)
+        report_warning(
+            c->sources, node->next->pos,
+            "in a right side [ opens a branch: write an array's element in backquotes, as in `n[0]`");
     item.is_new = constructed_type(c, node->left->kind == AST_WITH ? node->left->left : node->left) &&
                   is_node(c, item.code->type);
     if (node->name)
