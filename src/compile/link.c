@@ -18,9 +18,10 @@ static Tree *wrap_instruction(Checker *c, Method *method) {
     Body body = {method, method->owner};
     c->body = &body;
     Trees arguments = {0};
-    for (uint32_t i = 1; i < method->locals.count; i++)
+    bool has_self = !(method->flags & MOD_STATIC);
+    for (uint32_t i = has_self; i < method->locals.count; i++)
         list_add(c, &arguments, local_tree(c, method->locals.at[i]));
-    Tree *result = call(c, method, local_tree(c, method->locals.at[0]), arguments);
+    Tree *result = call(c, method, has_self ? local_tree(c, method->locals.at[0]) : NULL, arguments);
     c->body = NULL;
     return new_tree(c, TREE_RETURN, NULL, result, NULL);
 }
