@@ -17,6 +17,8 @@ typedef struct FilePolicy {
     VEC(const char *) allowed; // may be read and written
     VEC(PathMap) maps;         // the first that fits counts, and its target is allowed
     Inputs *inputs;            // is told what is read
+    // Reads from a model's folder that is part of the program; may be null.
+    bool (*read_bundled)(const char *model_folder, const char *path, Text *bytes);
 } FilePolicy;
 
 typedef enum { ACCESS_READ, ACCESS_WRITE } Access;

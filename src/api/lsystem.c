@@ -1,6 +1,7 @@
 // Textbook L-systems as models, and their derived word.
 #include <stdlib.h>
 
+#include "api/bundled.h"
 #include "api/handles.h"
 #include "base/outfile.h"
 #include "formats/graph_formats.h"
@@ -31,7 +32,8 @@ void read_lsystem(XylemModel *model, const Text *text) {
 }
 
 bool xylem_names_lsystem(const char *path) {
-    const char *extension = extension_of(path, (char[16]){0});
+    const BundledFile *bundled = is_bundled_path(path) ? bundled_find(path + 1) : NULL;
+    const char *extension = extension_of(bundled ? bundled->name : path, (char[16]){0});
     return !strcmp(extension, "lsys") || !strcmp(extension, "txt");
 }
 

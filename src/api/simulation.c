@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "api/bundled.h"
 #include "api/handles.h"
 #include "base/guard.h"
 #include "base/parallel.h"
@@ -28,6 +29,7 @@ static void set_up(void *context) {
     FilePolicy *files = &simulation->files;
     files->model_folder = model->folder;
     files->inputs = &model->inputs;
+    files->read_bundled = bundled_read;
     files->working_folder = own_string(simulation, options->working_folder);
     vec_each (file, &model->files) vec_push(&files->sources, *file);
     for (const char *const *folder = options->allowed; folder && *folder; folder++)

@@ -36,6 +36,9 @@ static Tree *settled(Checker *c, Tree *target, Trees *steps, bool keeps_locals) 
 
 // The turtle keeps what it has computed until a field that it may have read changes.
 static bool concerns_turtle(Checker *c, const Tree *target) {
+    if (target->kind == TREE_CALL)
+        return error_at(c, ast->left->pos,
+                        "this attribute cannot be assigned to at the derivation: write = instead");
     if (target->kind != TREE_FIELD || !target->left || !target->field->owner->class.is_builtin ||
         !is_node(c, target->field->owner))
         return false;

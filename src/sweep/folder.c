@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "api/bundled.h"
 #include "base/decode.h"
 #include "base/lazy.h"
 #include "base/outfile.h"
@@ -49,6 +50,7 @@ static bool hash_model(Sweep *sweep, Text *error) {
     for (size_t i = 0; is_read && xylem_source(sweep->model, i); i++) {
         struct stat status;
         const char *path = xylem_source(sweep->model, i);
+        if (bundled_read(path, "", &sources)) continue;
         // A project's folder is listed before its files.
         if (stat(path, &status) || !S_ISDIR(status.st_mode))
             is_read = read_file(path, SOURCE_SIZE_LIMIT, &sources, error);

@@ -16,7 +16,8 @@ enum { USUAL_PORT = 8642, USUAL_MAX_NODES = 10000000 };
 
 static bool find_model(Workbench *workbench, const char *given, Text *error) {
     Arena *arena = &workbench->setup.arena;
-    const BundledFile *bundled = given && given[0] == '@' ? bundled_find(given + 1) : NULL;
+    const BundledFile *bundled = given && is_bundled_path(given) ? bundled_model(given + 1, error) : NULL;
+    if (error->count) return false;
     if (bundled) workbench->model = arena_format(arena, "@%s", bundled->name), given = NULL;
     char *path = arena_allocate(arena, PATH_MAX);
     if (!realpath(given ? given : ".", path))
