@@ -22,12 +22,14 @@ def notes(text, name):
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.parent.name}/{case.stem}")
 def test_case(case, way, xylem, tmp_path):
     text = case.read_text()
-    errors = [(number, note) for number, line in enumerate(text.splitlines(), 1) for note in notes(line, "error")]
+    errors = [(number, note) for number, line in enumerate(text.splitlines(), 1)
+              for note in notes(line, "error")]
     words, lines = notes(text, "word"), notes(text, "expect")
     assert errors or words or lines, "the case expects nothing"
     steps = notes(text, "steps") or ["1" if re.search(r"^public void \w+\(\)", text, re.MULTILINE) else "0"]
-    done = xylem("run", case, "--steps", steps[0], "--seed", (notes(text, "seed") or [1])[0], "-o", "word.txt",
-                 status=1 if errors else 0, env={"XYLEM_PLAIN": "1"} if way == "plain" else {})
+    done = xylem("run", case, "--steps", steps[0], "--seed", (notes(text, "seed") or [1])[0],
+                 "-o", "word.txt", status=1 if errors else 0,
+                 env={"XYLEM_PLAIN": "1"} if way == "plain" else {})
     assert done.stdout.splitlines() == lines
     reported = re.findall(rf"{case.name}:(\d+):\d+: error: (.*)", done.stderr)
     assert [int(number) for number, _ in reported] == [number for number, _ in errors], done.stderr

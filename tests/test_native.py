@@ -25,7 +25,8 @@ def run(xylem, model, tmp_path):
 
 def built(tmp_path):
     deadline = time.monotonic() + 100
-    while not (libraries := list(tmp_path.glob("cache/xylem/*.so"))) or list(tmp_path.glob("cache/xylem/*.c")):
+    folder = tmp_path / "cache/xylem"
+    while not (libraries := list(folder.glob("*.so"))) or list(folder.glob("*.c")):
         assert time.monotonic() < deadline, "nothing was built"
         time.sleep(0.05)
     return libraries
@@ -58,5 +59,6 @@ def test_without_a_compiler_the_interpreter_does_it_all(run, tmp_path):
 
 
 def test_a_short_run_builds_nothing(xylem, model, tmp_path):
-    xylem("run", model(HOT), "--steps", "0", env={"XYLEM_NATIVE": "", "XDG_CACHE_HOME": str(tmp_path / "cache")})
+    xylem("run", model(HOT), "--steps", "0",
+          env={"XYLEM_NATIVE": "", "XDG_CACHE_HOME": str(tmp_path / "cache")})
     assert not (tmp_path / "cache").exists()

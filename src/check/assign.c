@@ -36,9 +36,6 @@ static Tree *settled(Checker *c, Tree *target, Trees *steps, bool keeps_locals) 
 
 // The turtle keeps what it has computed until a field that it may have read changes.
 static bool concerns_turtle(Checker *c, const Tree *target) {
-    if (target->kind == TREE_CALL)
-        return error_at(c, ast->left->pos,
-                        "this attribute cannot be assigned to at the derivation: write = instead");
     if (target->kind != TREE_FIELD || !target->left || !target->field->owner->class.is_builtin ||
         !is_node(c, target->field->owner))
         return false;
@@ -71,6 +68,9 @@ static Tree *check_deferred(Checker *c, Ast *ast, Tree *target, Tree *value) {
     static const Deferral deferrals[OP_EQUAL] = {
         [OP_ADD] = DEFER_ADD,     DEFER_SUBTRACT, DEFER_MULTIPLY, DEFER_DIVIDE,
         [OP_BIT_AND] = DEFER_AND, DEFER_OR,       DEFER_XOR};
+    if (target->kind == TREE_CALL)
+        return error_at(c, ast->left->pos,
+                        "this attribute cannot be assigned to at the derivation: write = instead");
     if (target->kind != TREE_FIELD || !target->left || !is_node(c, target->left->type))
         return error_at(c, ast->left->pos,
                         "a deferred assignment needs a field of a node, or a top-level field that is not "

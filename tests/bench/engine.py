@@ -92,7 +92,8 @@ def at_two_sizes(name, small, large):
     seconds, ratio, (_, more, printed), (_, less, printed_small) = compare(large, small)
     if printed != printed_small:
         sys.exit(f"{name} printed {printed_small} and then {printed}")
-    print(f"{name:16}{seconds / ratio:8.3f}{seconds:9.3f}{more:7.0f}{ratio:10.1f}{more / less:8.1f}", flush=True)
+    print(f"{name:16}{seconds / ratio:8.3f}{seconds:9.3f}{more:7.0f}{ratio:10.1f}{more / less:8.1f}",
+          flush=True)
 
 
 def long_model(lines):
@@ -126,7 +127,8 @@ def main(wanted):
     print(f"\n{'':16}{'usual s':>8}{'10x s':>9}{'10x MB':>7}{'time x':>10}{'MB x':>8}")
     for name, (model, arguments, size) in AT_TWO_SIZES.items():
         if not wanted or name in wanted:
-            at_two_sizes(name, *(command_for(model, f"{arguments} --set size={n}") for n in (size, 10 * size)))
+            small, large = (command_for(model, f"{arguments} --set size={n}") for n in (size, 10 * size))
+            at_two_sizes(name, small, large)
     for name, make, size in ("Compiling", long_model, 10000), ("Signal.lsys", signal_lsystem, 100000), \
             ("Import.mtg", measured_plant, 20):
         if not wanted or name in wanted:
