@@ -4,10 +4,12 @@
 #include <sched.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #include "base/guard.h"
 
-enum { MAX_WORKERS = 1024 };
+// Where address space is limited, as on clusters, many threads' stacks would leave none for the work.
+enum { MAX_WORKERS = 1024, SPACE_PER_WORKER = 128 << 20 };
 
 typedef struct {
     void (*body)(void *context, size_t index, int worker);
@@ -27,7 +29,10 @@ int processor_count(void) {
 int worker_count(int threads, size_t count) {
     if (threads <= 0) threads = processor_count();
     if (threads > MAX_WORKERS) threads = MAX_WORKERS;
-    if (count == 0) return 1;
+    struct rlimit space;
+    if (threads > 1 && !getrlimit(RLIMIT_AS, &space) && space.rlim_cur / SPACE_PER_WORKER < (rlim_t)threads)
+        threads = (int)(space.rlim_cur / SPACE_PER_WORKER);
+    if (count == 0 || threads == 0) return 1;
     return count < (size_t)threads ? (int)count : threads;
 }
 

@@ -1,10 +1,12 @@
 // Regular expressions, on PCRE2.
 #define PCRE2_CODE_UNIT_WIDTH 16
 #include <pcre2.h>
-#include <uthash.h>
 
 #include "base/lazy.h"
 #include "library/arguments.h"
+
+#define uthash_malloc(size) allocate(1, size)
+#include <uthash.h>
 
 #define PCRE(function) LAZY("libpcre2-16.so.0", function##_16)
 

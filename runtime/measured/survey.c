@@ -2,9 +2,11 @@
 
 #include <string.h>
 #include <strings.h>
-#include <uthash.h>
 
 #include "measured/numeral.h"
+
+#define uthash_malloc(size) allocate(1, size)
+#include <uthash.h>
 
 struct Listed {
     uint32_t number;

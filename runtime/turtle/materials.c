@@ -2,10 +2,12 @@
 // their content and not by their references.
 #include <stdlib.h>
 #include <string.h>
-#include <uthash.h>
 
 #include "scene/image.h"
 #include "turtle/builder.h"
+
+#define uthash_malloc(size) allocate(1, size)
+#include <uthash.h>
 
 enum { MAX_SWITCHES = 32, GRAY = 0x808080 };
 

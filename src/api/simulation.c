@@ -57,6 +57,8 @@ static void set_up(void *context) {
     vm_init(&simulation->vm, &model->program, &host);
     simulation->vm.rewriter.is_timed = options->times_rules;
     simulation->admitted = model->program.functions.count;
+    // Room to say that there is no more.
+    vec_reserve(&simulation->error, 2 * FAILURE_SIZE);
     text_string(&simulation->error);
 }
 
@@ -145,7 +147,7 @@ XylemStatus simulation_enter(XylemSimulation *simulation, XylemStatus (*body)(Xy
     if (!guarded(run_entry, &entry, failure)) {
         simulation->stage = STAGE_BROKEN;
         entry.status = XYLEM_FAILED;
-        guarded(report_failure, &entry, (char[FAILURE_SIZE]){0});
+        if (!guarded(report_failure, &entry, (char[FAILURE_SIZE]){0})) misuse(simulation, "%s", failure);
     }
     pthread_rwlock_unlock(&simulation->model->lock);
     simulation->is_entered = false;

@@ -1,6 +1,8 @@
 #include <errno.h>
+#include <malloc.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #include "base/guard.h"
 #include "cli/command.h"
@@ -49,11 +51,20 @@ static void invoke(void *context) {
     ((Invocation *)context)->status = dispatch(((Invocation *)context)->words);
 }
 
+// Each of malloc's arenas reserves 64 MB of address space, and it would make one for each thread.
+static void limit_arenas(void) {
+    enum { SPACE_PER_ARENA = 1 << 30 };
+    struct rlimit space;
+    if (!getrlimit(RLIMIT_AS, &space) && space.rlim_cur / SPACE_PER_ARENA < INT16_MAX)
+        mallopt(M_ARENA_MAX, 1 + (int)(space.rlim_cur / SPACE_PER_ARENA));
+}
+
 int main(int count, char **words) {
     if (count < 1) return EXIT_USAGE;
     // A closed pipe and a file too large are then errors like any other.
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    limit_arenas();
     Invocation invocation = {words, EXIT_ERROR};
     char failure[FAILURE_SIZE];
     if (!guarded(invoke, &invocation, failure)) fprintf(stderr, "error: %s\n", failure);

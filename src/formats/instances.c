@@ -3,11 +3,13 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <uthash.h>
 
 #include "formats/export.h"
 #include "formats/node_text.h"
 #include "turtle/frame.h"
+
+#define uthash_malloc(size) allocate(1, size)
+#include <uthash.h>
 
 // A frustum's thinner end is rounded to a 64th of its thicker one, so that few meshes serve all.
 enum { TAPER_LEVELS = 64, OPACITY_LEVELS = 32, MAX_TEXTURE_SIDE = 512, MAX_LABELS = 200, LEGEND_STOPS = 9 };

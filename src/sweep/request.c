@@ -99,23 +99,20 @@ static bool is_same_file(const char *path, const char *other) {
            first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
-static bool spares_inputs(const Sweep *sweep, const char *path, Text *error) {
-    bool is_input = false;
-    each_value(given, sweep->arguments, "table") is_input |= is_same_file(path, given->value);
-    each_value(given, sweep->arguments, "params") is_input |= is_same_file(path, given->value);
-    for (size_t i = 0; xylem_source(sweep->model, i); i++)
-        is_input |= is_same_file(path, xylem_source(sweep->model, i));
-    return !is_input ||
-           refuse(error, "%s is an input of the sweep: choose another name for the output", path);
+bool sweep_spares_inputs(const Sweep *sweep, Text *error) {
+    const char *paths[] = {sweep->summary, sweep->results, sweep->record, sweep->chart, sweep->sheet};
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        if (paths[i] && !check_not_input(sweep->model, paths[i], error)) return false;
+    return true;
 }
 
 static int check_outputs(const Sweep *sweep, Text *error) {
+    if (!sweep_spares_inputs(sweep, error)) return EXIT_USAGE;
     const char *paths[] = {sweep->summary, sweep->results, sweep->record, sweep->chart, sweep->sheet};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         if (!paths[i]) continue;
         if (i && sweep->summary && is_same_file(paths[i], sweep->summary))
             return usage_error("the summary needs a file of its own, not %s", paths[i]);
-        if (!spares_inputs(sweep, paths[i], error)) return EXIT_USAGE;
         if (!outfile_check(paths[i], error)) return EXIT_ERROR;
     }
     return EXIT_DONE;
@@ -181,6 +178,7 @@ static int read_request(Sweep *sweep, Text *error) {
         !measures_read(arguments, &sweep->setup.arena, &sweep->measures))
         return EXIT_USAGE;
     if (!(sweep->model = load_model(arguments->operands.at[0]))) return EXIT_ERROR;
+    protect_inputs(arguments, sweep->model);
     XylemSimulation *probe = xylem_new(sweep->model, &sweep->setup.options);
     int status = check_sweep(sweep, probe, error);
     xylem_free(probe);

@@ -174,6 +174,7 @@ static bool write_record(const Merge *merge, Text *error) {
 int sweep_merge(const Sweep *sweep) {
     Merge merge = {sweep};
     Text error = {0};
+    if (!sweep_spares_inputs(sweep, &error)) return sweep_report(EXIT_USAGE, &error);
     bool is_written =
         sort_outcomes(&merge, &error) && write_tables(&merge, &error) && write_record(&merge, &error);
     if (merge.descriptor >= 0) close(merge.descriptor);

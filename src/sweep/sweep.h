@@ -42,6 +42,8 @@ extern const Option result_options[], job_options[];
 // sweep_free.
 int sweep_read(const Arguments *arguments, Sweep *sweep);
 void sweep_free(Sweep *sweep);
+// Before the runs, and again when it is known what they read.
+bool sweep_spares_inputs(const Sweep *sweep, Text *error);
 // The name of one of a run's exports.
 const char *export_name(const Sweep *sweep, const char *pattern, int64_t run, int64_t step, Text *name);
 

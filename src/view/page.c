@@ -107,7 +107,8 @@ static int end(Watch *watch, bool is_done) {
     vec_each (path, &output->paths) {
         if (!is_done || status) break;
         if (!html.count) page_html(&output->page, watch->arguments->operands.at[0], &html);
-        if (!write_file(*path, html.at, html.count, &error)) status = report(&error);
+        if (!check_not_input(watch->model, *path, &error) || !write_file(*path, html.at, html.count, &error))
+            status = report(&error);
     }
     vec_free(&html);
     vec_free(&output->paths);
