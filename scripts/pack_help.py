@@ -1,4 +1,5 @@
-"""Writes the editor's help as JSON: each class and member of the prelude, with the comment above it."""
+"""Writes the editor's help as JSON: the prelude's classes and members with their comments, and the
+headers and symbols in the tables of the page on L-systems."""
 import json
 import re
 import sys
@@ -47,5 +48,15 @@ def entries(path: Path) -> Iterator[dict[str, object]]:
                        "text": text, "global": is_global or owner == "RGG"}
 
 
-found = [entry for name in sys.argv[1:] for entry in entries(Path(name))]
-json.dump(found, sys.stdout, separators=(",", ":"))
+def lsystem_entries(path: Path) -> Iterator[dict[str, object]]:
+    for table in re.findall(r"^\| (?:Header|Symbol) \|.*\n.*\n((?:\|.*\n)+)", path.read_text(), re.MULTILINE):
+        for row in table.splitlines():
+            examples, text = row.split(" | ")[:2]
+            for example in re.findall(r"`(.+?)`", examples.replace(r"\|", "|")):
+                yield {"name": re.split(r"(?<=\w)[: ]", example)[0], "owner": "", "signature": example,
+                       "text": re.sub(r"`|\[|\]\(.*?\)", "", text), "global": True}
+
+
+paths = [Path(name) for name in sys.argv[1:]]
+json.dump({"lsys": list(lsystem_entries(paths[0])),
+           "xl": [entry for path in paths[1:] for entry in entries(path)]}, sys.stdout, separators=(",", ":"))

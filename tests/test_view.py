@@ -230,7 +230,9 @@ def test_the_models_the_course_and_the_help_are_bundled(server):
     bundled = server.call("start")["bundled"]
     assert all(bundled[str(path.relative_to(ROOT))] == path.read_text() for path in paths)
     assert server.call("read", model="@Spruce")["text"] == (ROOT / "models/spruce.rgg").read_text()
-    entries = json.loads(server.request(server.address.path + "help.json")[1])
+    languages = json.loads(server.request(server.address.path + "help.json")[1])
+    assert {"axiom", "angle", "F", "+", "|", "\\"} <= {entry["name"] for entry in languages["lsys"]}
+    entries = languages["xl"]
     texts = {entry["signature"]: entry["text"] for entry in entries if entry["global"]}
     assert "both included" in texts["int irandom(int a, int b)"]
     assert "segment" in texts["class F extends Shoot"]

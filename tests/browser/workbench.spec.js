@@ -211,6 +211,8 @@ test("the gallery opens a model, a copy of it, and the course", async ({ page, o
   await expect(page.locator(".card img").first()).toHaveJSProperty("naturalWidth", 600);
   await page.locator(".card", { hasText: "Lindenmayer's algae" }).click();
   await expectShapes(page, 21);
+  await editor(page).getByText("axiom", { exact: true }).hover();
+  await expect(page.locator(".cm-tooltip-hover")).toContainText("The first word");
   await button(page, "Save as").click();
   await page.getByLabel("File name").fill("Tree.rgg");
   await button(page, "OK").click();
@@ -236,8 +238,9 @@ test("picks one of many polygons, also at a step that it has seen before", async
       Polygon(new VertexListImpl(new float[] {-40, 0, 0, 40 + row, 0, 0, 0, 0, 2}, 3));
     protected void init() [ Axiom ==> for (int i : 0:60) ( [ M(2 * i) Tile(i) ] ); ]
     public void run() [ Tile(i) ==> Tile(i + 100); ]`);
-  await open("Tiles.rgg", "--steps", "0");
+  await open("Tiles.rgg", "--steps", "0", "--set", "rows=3");
   await expectShapes(page, 61);
+  await expect(page.locator(".problem")).toHaveText("no parameter rows to set");
   await button(page, "Step").click();
   await expect(page.locator(".count")).toHaveText(["0", "61"]);
   await button(page, "Reset").click();

@@ -2,7 +2,7 @@
 import { Box3, MathUtils, PerspectiveCamera, Vector3 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 
-const MARGIN = 1.08, KEY_DEGREES = 10, KEY_ZOOM = 1.15;
+const MARGIN = 1.08, FLAT_MARGIN = 1.25, KEY_DEGREES = 10, KEY_ZOOM = 1.15;
 
 export type Angles = [azimuth: number, elevation: number];
 
@@ -97,7 +97,7 @@ export class Camera {
     const angles = this.isAimed ? this.angles : flatAngles(box) ?? [25, 12 + 23 * spread];
     box.getCenter(this.controls.target);
     this.place(angles, 1);
-    const turn = this.lens.quaternion.clone().invert(), slope = this.height / 2 / MARGIN;
+    const turn = this.lens.quaternion.clone().invert(), slope = this.height / 2 / (flatAngles(box) ? FLAT_MARGIN : MARGIN);
     let distance = 0;
     for (let i = 0; i < 8; i++) {
       const { x, y, z } = new Vector3(i & 1, (i >> 1) & 1, i >> 2).subScalar(0.5).multiply(size).applyQuaternion(turn);

@@ -10,8 +10,8 @@ import {
 } from "@codemirror/view";
 import type { Place, Problem, Rule, Source } from "./api";
 import { counted, div, fill, h, span } from "./dom";
-import { help } from "./help";
-import { highlighting, isLSystem, languageFor } from "./language";
+import { helpFor } from "./help";
+import { highlighting, languageFor } from "./language";
 
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact" });
 
@@ -86,7 +86,7 @@ export class Editor {
     this.view.setState(EditorState.create({
       doc,
       extensions: [
-        languageFor(file), highlighting, isLSystem(file) ? [] : help,
+        languageFor(file), highlighting, helpFor(file),
         lineNumbers(), history(), drawSelection(), highlightActiveLine(), highlightSelectionMatches(),
         bracketMatching(), closeBrackets(), indentOnInput(), indentUnit.of("    "),
         EditorView.lineWrapping, hangingIndents,
@@ -126,10 +126,9 @@ export class Editor {
   underline(problems: Problem[]): void {
     const { state } = this.view;
     const diagnostics = problems.filter(({ place }) => this.has(place)).map(({ place, message, isWarning }): Diagnostic => {
-      const from = this.offsetOf(place), to = state.wordAt(from)?.to ?? from;
-      return {
-        from, to: Math.min(Math.max(to, from + 1), state.doc.lineAt(from).to), message, severity: isWarning ? "warning" : "error",
-      };
+      const at = this.offsetOf(place), line = state.doc.lineAt(at);
+      const { from, to } = state.wordAt(at) ?? (at < line.to ? { from: at, to: at + 1 } : { from: Math.max(line.from, at - 1), to: at });
+      return { from, to, message, severity: isWarning ? "warning" : "error" };
     });
     this.view.dispatch(setDiagnostics(state, diagnostics));
   }

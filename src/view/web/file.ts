@@ -1,6 +1,8 @@
 // A model's text: in the editor, on the disk, and as a draft in the browser while the two differ.
 import { call, type Start } from "./api";
+import { isLSystem } from "./language";
 
+const BLANK_LSYSTEM = "angle: 25\nsteps: 3\naxiom: F\nF -> F[+F]F[-F]F\n";
 const BLANK = `module Bud(float size) extends Sphere(0.03);
 
 const float angle = 30;   // angle of a branch, degrees
@@ -29,7 +31,7 @@ export class ModelFile {
   private constructor(folder: string, readonly name: string, disk: string | null, readonly isProject: boolean) {
     this.key = `draft:${folder}/${name}`;
     const draft = JSON.parse(localStorage.getItem(this.key) ?? "null") as Draft | null;
-    this.text = draft?.text ?? disk ?? BLANK;
+    this.text = draft?.text ?? disk ?? (isLSystem(name) ? BLANK_LSYSTEM : BLANK);
     this.base = draft ? draft.base : disk;
     this.notice(disk);
   }

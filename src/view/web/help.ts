@@ -4,7 +4,7 @@ import { syntaxTree } from "@codemirror/language";
 import type { EditorState, Extension } from "@codemirror/state";
 import { hoverTooltip } from "@codemirror/view";
 import { div, h, span } from "./dom";
-import { KEYWORDS, TYPES } from "./language";
+import { isLSystem, KEYWORDS, TYPES } from "./language";
 
 interface Entry { name: string; owner: string; signature: string; text: string; global: boolean }
 
@@ -25,10 +25,12 @@ const AGGREGATES: Entry[] = Object.entries({
   selectRandomly: "One of the values, by chance.",
 }).map(([name, text]) => ({ name, owner: "", signature: `${name}(values)`, text, global: true }));
 
-let entries = AGGREGATES;
+let entries = AGGREGATES, lsystemEntries: Entry[] = [];
 
 export async function loadHelp(): Promise<void> {
-  entries = [...AGGREGATES, ...((await (await fetch("help.json")).json()) as Entry[])];
+  const { xl, lsys } = (await (await fetch("help.json")).json()) as Record<string, Entry[]>;
+  entries = [...AGGREGATES, ...xl];
+  lsystemEntries = lsys;
 }
 
 // After a dot these are a named class's members, or else those of any class.
@@ -42,9 +44,9 @@ function visibleAt(state: EditorState, start: number): Entry[] {
 
 function describe(overloads: Entry[]): HTMLElement {
   const shown = [...overloads].sort((a, b) => Number(b.global) - Number(a.global)).slice(0, MAX_SHOWN);
-  return div("help", ...shown.flatMap(({ signature, owner, text, global, name }) => [
+  return div("help", ...shown.flatMap(({ signature, owner, text, global, name }, index) => [
     h("code", {}, signature, !global && owner !== name && span("muted", `  in ${owner}`)),
-    text && h("p", {}, text),
+    text && text !== shown.at(index + 1)?.text && h("p", {}, text),
   ]));
 }
 
@@ -70,12 +72,31 @@ function complete(context: CompletionContext): CompletionResult | null {
   return { from, options: [...options.values()], validFor: /^\w*$/ };
 }
 
-export const help: Extension = [
-  autocompletion({ override: [complete], icons: false, maxRenderedOptions: 40 }),
-  hoverTooltip(({ state }, position) => {
-    const word = state.wordAt(position);
-    if (!word || isProse(state, word.to)) return null;
-    const name = state.sliceDoc(word.from, word.to), found = visibleAt(state, word.from).filter((e) => e.name === name);
-    return found.length ? { pos: word.from, end: word.to, above: true, create: () => ({ dom: describe(found) }) } : null;
-  }),
-];
+// Headers, at the start of a line.
+function completeHeader(context: CompletionContext): CompletionResult | null {
+  const word = context.matchBefore(context.explicit ? /^\w*/ : /^[a-z]{2,}/);
+  const headers = new Map(lsystemEntries.filter(({ name }) => /^\w\w/.test(name)).map((entry) => [entry.name, entry]));
+  return word && {
+    from: word.from,
+    options: [...headers].map(([label, entry]) => ({
+      label, apply: entry.signature.startsWith(`${label}:`) ? `${label}: ` : `${label} `, info: () => describe([entry]),
+    })),
+  };
+}
+
+export function helpFor(file: string): Extension {
+  return [
+    autocompletion({ override: [isLSystem(file) ? completeHeader : complete], icons: false, maxRenderedOptions: 40 }),
+    hoverTooltip(({ state }, position, side) => {
+      const from = side < 0 ? position - 1 : position, letter = { from, to: from + 1 };
+      if (isProse(state, letter.to)) return null;
+      // An L-system's symbols are single characters.
+      for (const stretch of [state.wordAt(position) ?? letter, ...(isLSystem(file) ? [letter] : [])]) {
+        const word = state.sliceDoc(stretch.from, stretch.to);
+        const found = (isLSystem(file) ? lsystemEntries : visibleAt(state, stretch.from)).filter(({ name }) => name === word);
+        if (found.length) return { pos: stretch.from, end: stretch.to, above: true, create: () => ({ dom: describe(found) }) };
+      }
+      return null;
+    }),
+  ];
+}

@@ -68,7 +68,7 @@ function plot(chart: Chart, holder: HTMLElement, readout: (values: unknown[]) =>
       y: isBars || chart.kind.endsWith("area") ? { range: (_, low, high) => [Math.min(0, low), Math.max(0, 1.05 * high)] } : {},
     },
     axes: [
-      { ...axis(chart.xLabel), size: 1.7 * size, values: (_, ticks) => ticks.map((x) => (categories.length ? categories[x - 1] ?? "" : rounded(x, 8))) },
+      { ...axis(chart.xLabel), size: 1.7 * size, space: 3.2 * size, values: (_, ticks) => ticks.map((x) => (categories.length ? categories[x - 1] ?? "" : rounded(x, 8))) },
       { ...axis(chart.yLabel), size: 4.2 * size, space: 2 * size, values: (_, ticks) => ticks.map((y) => rounded(y, 6)) },
     ],
     series: [{}, ...chart.series.map((_, index) => seriesOptions(chart, index))],
@@ -82,8 +82,11 @@ function figureOf(dataset: Dataset, fetch: (format: Format) => Promise<Bytes>) {
   const { name, title, rows } = dataset, chart = dataset.chart && isPlottable(dataset.chart) ? dataset.chart : undefined;
   const holder = div("plot", !dataset.chart && div("empty", `${counted(rows, "row")} are too many to plot.`));
   if (dataset.chart && !chart)
-    void fetch("svg").then((svg) =>
-      fill(holder, h("img", { src: `data:image/svg+xml,${encodeURIComponent(new TextDecoder().decode(svg))}`, alt: title })));
+    void fetch("svg").then((svg) => {
+      const picture = h("img", { src: `data:image/svg+xml,${encodeURIComponent(new TextDecoder().decode(svg))}`, alt: title });
+      const enlarged = h("div", { className: "menu enlarged", popover: "auto" }, picture.cloneNode());
+      fill(holder, h("button", { className: "plain", title: "Enlarge", popoverTargetElement: enlarged }, picture), enlarged);
+    });
   const keys = (chart?.series ?? []).slice(0, COLORS.length).map((series, index) => {
     const key = span("key", series.name, h("b"));
     key.style.setProperty("--color", COLORS[index]);

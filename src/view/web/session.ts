@@ -6,6 +6,7 @@ import type { Bytes, Packet } from "./packet";
 // A run that takes longer gives way to the next wish. Shorter ones finish, so that a dragged slider shows plants.
 const PATIENCE_MILLISECONDS = 200;
 const ALBUM_BYTES = 300e6;
+const NOWHERE = { file: "", line: 0, column: 0 };
 
 export interface Run {
   history: string[]; // a method for each step of the timeline
@@ -110,7 +111,7 @@ export class Session {
     if (seen && this.running) await call("stop").catch(() => undefined);
     this.running++;
     const growth = seen ?? await call("grow", { ...form, ...this.opening }).catch((error: unknown): Packet<Growth> => ({
-      diagnostics: [{ place: { file: "", line: 0, column: 0 }, message: causeOf(error) }], data: new Uint8Array(),
+      diagnostics: [{ place: NOWHERE, message: causeOf(error) }], data: new Uint8Array(),
     }));
     this.running--;
     if (wish === this.wishes) this.receive(growth, form);
@@ -123,6 +124,7 @@ export class Session {
     if (growth.plant) {
       const taken = (growth.plan ?? "").split(",").slice(0, -1);
       if (this.opening) {
+        growth.diagnostics.push(...this.unknownNames(growth).map((message) => ({ place: NOWHERE, message, isWarning: 1 })));
         this.run.history.splice(0, this.run.step, ...taken);
         this.run.step = taken.length;
         this.method = taken.at(-1) ?? "";
@@ -137,6 +139,13 @@ export class Session {
     }
     if (!this.methods.includes(this.method)) this.method = this.methods[0] ?? "";
     this.listener.grown(growth, hasStepped);
+  }
+
+  // The server passes over these, since an edit may have taken them away. At the start they are typing mistakes.
+  private unknownNames({ parameters = [] }: Growth): string[] {
+    const methods = [...new Set(this.run.history)].filter((name) => name && !this.methods.includes(name));
+    const settings = Object.keys(this.run.settings).filter((wanted) => !parameters.some(({ name }) => name === wanted));
+    return [...methods.map((name) => `no method ${name} to run`), ...settings.map((name) => `no parameter ${name} to set`)];
   }
 
   private async settled(): Promise<void> {
