@@ -1,5 +1,6 @@
 """The manual is true: its examples run as it says, and its references are up to date."""
 import re
+import shlex
 import subprocess
 import sys
 
@@ -8,7 +9,8 @@ import test_language
 from conftest import ROOT
 
 DOCS = ROOT / "docs"
-EXAMPLES = {f"{page.stem}-{number}": text for page in sorted(DOCS.glob("*.md"))
+PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
+EXAMPLES = {f"{page.stem}-{number}": text for page in PAGES
             for number, text in enumerate(re.findall(r"^```xl\n(.*?)^```", page.read_text(), re.M | re.S), 1)}
 
 
@@ -21,6 +23,32 @@ def test_example(name, xylem, model, tmp_path):
         assert "warning" not in xylem("check", model(text)).stderr
     else:
         pytest.skip("a fragment")
+
+
+def commands_of(page):
+    """Those that need no file of the reader's and start no server."""
+    text = page.read_text().replace("\\\n", "")
+    return re.findall(r"^ *(?:build/)?xylem (new .*|(?!view)\w+ (?:@|models/).*)", text, re.M)
+
+
+# The other pages have tests of their own, which also look at the results.
+@pytest.mark.parametrize("page", [page for page in PAGES if commands_of(page)
+                                  and page.stem not in ("gallery", "install", "sweeps")],
+                         ids=lambda page: page.stem)
+def test_commands(page, xylem, tmp_path):
+    (tmp_path / "models").symlink_to(ROOT / "models")
+    for command in commands_of(page):
+        words = shlex.split(command, comments=True)
+        xylem(*words)
+        for option, output in zip(words, words[1:]):
+            assert option != "-o" or list(tmp_path.glob(output.replace("{step}", "*"))), command
+
+
+def test_links_lead_somewhere():
+    for page in [*PAGES, *DOCS.glob("*/*.md")]:
+        prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(), flags=re.S)
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", prose):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
 
 
 def test_library_reference_is_up_to_date(tmp_path):
