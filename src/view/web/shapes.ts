@@ -29,6 +29,7 @@ interface SceneHead {
 // The words of an instance.
 const HEAD = 6, ORIGIN = 9, COLOR = 12, NODE = 13, STRIDE = 14;
 
+const DENSE_CROWN = 20_000;
 const LINEAR = Float32Array.from({ length: 256 }, (_, i) => new Color(i << 16).r);
 
 export type Tint = (node: number, color: Color) => void;
@@ -112,6 +113,8 @@ export class Shapes {
   readonly bounds: Box3;
   private readonly batches: Batch[] = [];
   private readonly joined: Joined[] = [];
+  // Widened twigs would turn a crown of fine needles brown.
+  private readonly isLeafy: boolean;
   private readonly textures: DataTexture[];
   private readonly materials = new Map<string, MeshLambertMaterial>();
   private readonly resources: { dispose(): void }[] = [];
@@ -124,6 +127,8 @@ export class Shapes {
         colorSpace: SRGBColorSpace, wrapS: RepeatWrapping, wrapT: RepeatWrapping, generateMipmaps: true,
         magFilter: LinearFilter, minFilter: LinearMipmapLinearFilter, needsUpdate: true,
       }));
+    const twigs = this.head.batches.reduce((sum, { kind, instances }) => sum + (kind === "frustum" ? instances[1] : 0), 0);
+    this.isLeafy = this.head.shown > DENSE_CROWN && twigs / (4 * STRIDE) < this.head.shown / 2;
     const rare = new Map<MeshLambertMaterial, BatchHead[]>();
     for (const head of this.head.batches) {
       if (head.kind !== "mesh" || head.instances[1] > 4 * STRIDE * FEW_INSTANCES || this.head.batches.length <= FEW_BATCHES) {
@@ -206,6 +211,7 @@ export class Shapes {
       ? new LineSegments(geometry, this.own(new LineBasicMaterial({ vertexColors: true, color: 0xd8d8d8 })))
       : new Points(geometry, this.own(new PointsMaterial({ vertexColors: true, size: 4, sizeAttenuation: false })));
     strokes.frustumCulled = false;
+    strokes.visible = kind !== "frustum" || !this.isLeafy;
     this.group.add(strokes);
     return colors;
   }
