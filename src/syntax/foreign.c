@@ -64,15 +64,24 @@ static bool recurs_after(const Parser *parser, const Token *name, const Token *a
     return false;
 }
 
+static bool overloads_arrow(Parser *parser) {
+    for (; parser->arrow_search + 1 < parser->tokens.count; parser->arrow_search++) {
+        const Token *token = &parser->tokens.at[parser->arrow_search];
+        if (token[1].kind == T_RIGHT_ARROW && token_is(parser, token, "operator")) return true;
+    }
+    return false;
+}
+
 // `a -> b` is XL too, for types that overload the arrow. A lambda uses its parameter, or has none.
-static bool is_lambda(const Parser *parser, const Token *arrow) {
+static bool is_lambda(Parser *parser, const Token *arrow) {
     if (arrow->kind != T_RIGHT_ARROW) return false;
     if (arrow[1].kind == T_LBRACE) return true;
     bool has_list = arrow[-1].kind == T_RPAREN;
     const Token *first = arrow - 1 + arrow[-1].partner, *name = arrow - 1 - has_list;
     int before = first[-1].kind;
     if (before != T_LPAREN && before != T_COMMA && before != T_ASSIGN && before != T_RETURN) return false;
-    return name->kind == T_LPAREN || (name->kind == T_NAME && recurs_after(parser, name, arrow));
+    return name->kind == T_LPAREN ||
+           (name->kind == T_NAME && recurs_after(parser, name, arrow) && !overloads_arrow(parser));
 }
 
 bool refuse_lambda(Parser *parser, const Token *arrow) {

@@ -169,9 +169,9 @@ static const Token *arrow_ahead(const Parser *parser, const Token *token) {
     return NULL;
 }
 
-// The arrow of the production that is being read, or null.
-static const Token *arrow_behind(const Parser *parser) {
-    for (int level = automaton_depth(parser); level > 0; level--) {
+// The arrow of the production that is being read at a level of the stack, or null.
+static const Token *arrow_behind(const Parser *parser, int level) {
+    for (; level > 0; level--) {
         const Token *token = automaton_token(parser, level);
         if (token && (token->kind == T_SEMICOLON || token->kind == T_LBRACE || token->kind == T_UPDATE))
             break;
@@ -182,7 +182,7 @@ static const Token *arrow_behind(const Parser *parser) {
 
 // Without its semicolon a rule swallows the pattern of the next, and only the second arrow shows it.
 static bool report_joined_rules(Parser *parser, const Token *token) {
-    const Token *first = arrow_behind(parser), *second = arrow_ahead(parser, token);
+    const Token *first = arrow_behind(parser, automaton_depth(parser)), *second = arrow_ahead(parser, token);
     if (!first || !second) return false;
     const Token *start = line_start(parser, second);
     if (start > first && start < second)
@@ -190,6 +190,29 @@ static bool report_joined_rules(Parser *parser, const Token *token) {
     else
         report_error(parser->sources, second->pos,
                      "a rule has one arrow: missing ';' before the pattern of this one");
+    return true;
+}
+
+static bool holds_no_statement(const Token *brace) {
+    for (const Token *token = brace + 1; token < brace + brace->partner; token++)
+        if (token->kind == T_SEMICOLON || token->kind == T_LBRACE) return false;
+    return brace->partner > 0;
+}
+
+// As in A ==> if (x) { F B } else { C }; which gets one message for both bodies.
+static bool report_nodes_in_braces(Parser *parser) {
+    int level = automaton_depth(parser);
+    const Token *brace = open_bracket(parser, &level);
+    if (!brace || brace->kind != T_LBRACE || !holds_no_statement(brace) || !arrow_behind(parser, level))
+        return false;
+    const Token *before = brace - 1;
+    int keyword = before->kind == T_RPAREN ? before[before->partner - 1].kind : before->kind;
+    if (keyword != T_IF && keyword != T_ELSE && keyword != T_FOR && keyword != T_WHILE) return false;
+    const Token *first_body = before - 1 + before[-1].partner;
+    if (keyword != T_ELSE || first_body->kind != T_LBRACE || !holds_no_statement(first_body))
+        report_error(parser->sources, brace->pos,
+                     "in a rule, nodes stand in parentheses, as in if (x > 1) ( F Leaf ); braces hold "
+                     "statements, each with its ';'");
     return true;
 }
 
@@ -204,6 +227,10 @@ static const char *advice_in_production(const Parser *parser, const Token *token
                "Leaf ] )";
     if (token->kind == T_NEW)
         return "a rule makes its nodes without 'new': write the name and the arguments alone";
+    if (token->kind == T_ASSIGN || token->kind == T_COMPOUND_ASSIGN || token->kind == T_INCREMENT ||
+        (token->kind == T_DOT && token[1].kind == T_NAME) || token->kind == T_PRIMITIVE)
+        return "a statement in a right side stands in braces, as in { x = 1; }; a rule that only changes "
+               "fields has the arrow ::>";
     return NULL;
 }
 
@@ -217,6 +244,7 @@ static const char *advice_in_pattern(const Parser *parser, const Token *token) {
         token->kind != T_MODULE)
         return "between [ and ] stand rules: put statements in braces, as in { x = 1; }";
     switch (token->kind) {
+    case T_COLON: return "a condition stands after a comma and in parentheses, as in A(x), (x > 1) ==> B;";
     case T_RIGHT_ARROW:
     case T_GIVES:
     case T_EQUALITY: return "the arrow of a rule is ==>, ==>> or ::>, without blanks inside";
@@ -246,6 +274,13 @@ static const char *advice_in_declaration(const Parser *parser, const Token *toke
     return NULL;
 }
 
+static bool types_pattern_variable(const Parser *parser, const Token *token) {
+    int level = automaton_depth(parser);
+    const Token *opener = open_bracket(parser, &level);
+    return token->kind == T_PRIMITIVE && token[1].kind == T_NAME && opener && opener->kind == T_LPAREN &&
+           opener[-1].kind == T_NAME && arrow_ahead(parser, token) && !arrow_behind(parser, level);
+}
+
 static const char *advice_for(const Parser *parser, const Token *token) {
     bool is_xl_keyword = token->kind == T_MODULE || token->kind == T_YIELD ||
                          (token->kind == T_RELATION && token->op == OP_IN);
@@ -253,6 +288,8 @@ static const char *advice_for(const Parser *parser, const Token *token) {
         return "this word is reserved in XL: choose another name";
     if (token->kind == T_ELSE)
         return "this 'else' belongs to no 'if': is there a ';' too many before it, or a bracket too few?";
+    if (types_pattern_variable(parser, token))
+        return "the variables of a pattern have no types: write the names alone, as in A(x, y) ==> B(x);";
     if (takes(parser, T_GROUP)) return advice_in_production(parser, token);
     if (takes(parser, T_SUBPATTERN)) return advice_in_pattern(parser, token);
     if (takes(parser, T_QUESTION) && takes(parser, T_STAR) && !takes(parser, T_POWER))
@@ -288,7 +325,7 @@ static bool report_misplaced_rule(Parser *parser, const Token *token) {
 bool report_known_mistake(Parser *parser, const Token *token) {
     if (refuse_enum(parser, token) || refuse_lambda(parser, token + 1) || refuse_lambda(parser, token - 1))
         return true;
-    if (report_joined_rules(parser, token)) return true;
+    if (report_joined_rules(parser, token) || report_nodes_in_braces(parser)) return true;
     const char *advice = advice_for(parser, token);
     if (advice) report_error(parser->sources, token->pos, "%s", advice);
     return advice || report_misplaced_rule(parser, token);

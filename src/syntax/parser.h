@@ -38,6 +38,7 @@ typedef struct {
     void *automaton;
     Token *at;
     const Token *quiet_until; // an error before this token follows from the last one
+    size_t arrow_search;      // no `operator->` stands before this token
     int errors;
     Ast *result;
 } Parser;

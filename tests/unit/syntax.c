@@ -290,6 +290,13 @@ static const struct {
     {"List<Node> l;\nvoid f() { Map<A, List<B>> m; }\nenum E { A, B }",
      {"1:5 no generics", "2:15 no generics", "3:1 no enums"}},
     {"void f() { g(x -> x * 2); g(() -> 1); }", {"1:16 no Java lambdas", "1:32 no Java lambdas"}},
+    {"void f() { g(a -> b, a); }\nstatic int operator-> (M a, M b) { return 1; }", {0}},
+    {"void f() [ A(v) ==> if (v > 1) {F(1) C} else {C}; ]", {"1:32 nodes stand in parentheses"}},
+    {"void f() [ A ==> if (v) {g();} else {C}; B ==> {g()} C; ]",
+     {"1:37 nodes stand in", "1:52 missing ';'"}},
+    {"void f() [\na:A ==> a.v = 2;\na:A ==> a[v] = 2;\nA(v) ==> v++ A(v);\nA ==> int w = 2;\n]",
+     {" arrow ::>", " arrow ::>", " arrow ::>", " arrow ::>"}},
+    {"void f() [ A(int v) ==> C; A(v) : v > 1 ==> C; ]", {"1:14 have no types", "1:33 after a comma"}},
     {"int a = 2147483648, b = 09, c = 'ab', d = \"\\d\";",
      {"1:9 too large", "1:25 octal", "1:33 one character", "1:44 no escape"}},
 };
