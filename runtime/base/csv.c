@@ -188,6 +188,20 @@ static size_t find_header(const Split *split) {
     return index;
 }
 
+// One above a number shows that the row holds no data.
+static bool holds_units(const Split *split, size_t index) {
+    if (index + 1 >= split->rows.count) return false;
+    const Row *row = &split->rows.at[index], *next = row + 1;
+    bool heads_number = false;
+    for (size_t i = 0; i < row->width; i++) {
+        const char *text = split->cells.at[row->first + i].text;
+        if (!*text || !strcmp(text, "-")) continue;
+        if (!is_unit(text)) return false;
+        heads_number |= i < next->width && is_number(split->cells.at[next->first + i].text);
+    }
+    return heads_number;
+}
+
 static void check_rows(Split *split) {
     const Row *header = &split->rows.at[split->header];
     uint32_t line = split->cells.at[header->first].line;
@@ -296,6 +310,10 @@ bool csv_parse(const char *file, const char *text, CsvTable *table, Text *error)
     if (!read_separator_line(&start) && !choose_separator(&start, error)) return false;
     Split split = split_by(&start, start.separator, SIZE_MAX);
     if (!split.problem.count) {
+        if (holds_units(&split, split.header + 1)) {
+            split.rows.at[split.header + 1] = split.rows.at[split.header];
+            split.header++;
+        }
         table->column_count = split.rows.at[split.header].width;
         table->row_count = split.rows.count - split.header - 1;
         if (table->row_count > MOST_CELLS / table->column_count)

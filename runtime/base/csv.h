@@ -31,8 +31,8 @@ typedef struct {
     Arena arena;
 } CsvTable;
 
-// Reads a table with a header, in any encoding and with commas, semicolons or tabs. Skips blank rows
-// and a title above the header. After success, release it with csv_free.
+// Reads a table with a header, in any encoding and with commas, semicolons or tabs. Skips blank rows,
+// a title above the header and a row of units below it. After success, release it with csv_free.
 bool csv_read(const char *path, CsvTable *table, Text *error);
 
 // The same for text that is decoded already.

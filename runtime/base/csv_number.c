@@ -1,5 +1,6 @@
 #include "base/csv_number.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -70,4 +71,30 @@ bool read_local_number(const char *text, char decimal_mark, double *value) {
     reader.plain[reader.length] = '\0';
     *value = strtod(reader.plain, NULL);
     return isfinite(*value);
+}
+
+bool is_unit(const char *text) {
+    static const char *const units[] = {
+        "%",  "°",   "°C",   "°Cd", "C",    "K",     "deg", "degC", "rad",  "s",    "min", "h",
+        "d",  "day", "days", "yr",  "year", "years", "nm",  "µm",   "mm",   "cm",   "dm",  "m",
+        "km", "ha",  "l",    "L",   "ml",   "mg",    "g",   "kg",   "t",    "J",    "kJ",  "MJ",
+        "W",  "kW",  "Pa",   "hPa", "kPa",  "MPa",   "mol", "mmol", "µmol", "umol", "ppm"};
+    static const char between[] = " /*^.-0123456789²³·";
+    size_t length = strlen(text);
+    if (length > 2 && *text == '[' && text[length - 1] == ']') return true;
+    const char *end = text + length;
+    if (*text == '(' && end[-1] == ')') text++, end--;
+    if (text == end) return false;
+    while (text < end) {
+        size_t longest = 0;
+        for (size_t i = 0; i < sizeof units / sizeof *units; i++)
+            if (strlen(units[i]) > longest && !strncmp(text, units[i], strlen(units[i])))
+                longest = strlen(units[i]);
+        if (!longest || isalpha((unsigned char)text[longest])) return false;
+        text += longest;
+        // The micro and degree signs share their first byte with the superscripts.
+        while (*text && strchr(between, *text) && (*text != '\xc2' || (text[1] && strchr(between, text[1]))))
+            text++;
+    }
+    return true;
 }

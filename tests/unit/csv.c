@@ -56,10 +56,19 @@ static void test_forms_of_one_table(void) {
         "\"\",\"wärme\"\n\"1\",3\n\"2\",-1234.5\n",
         "day, of year;wärme\n1;3,0\n2;-1234,5\n",
         "Spectrum\nwärme,400,500\n3,1,1\n-1234.5,2,2\n",
+        "day,wärme,light\n,°C,µmol m-2 s-1\n1,3,0\n2,-1234.5,0\n",
+        "Weather\nday;wärme;note\n[of year];(MJ/m²);-\n1;3;a\n2;-1234,5;b\n",
         "wärme\n3\n-1234.5\n",
         "wärme\n3,5\n-1234,5\n",
     };
     for (size_t i = 0; i < COUNT_OF(forms); i++) check_reads(forms[i], 2, -1234.5);
+}
+
+static void test_a_first_row_of_words_is_data(void) {
+    check_reads("day,wärme\nNA,NA\n2,5\n", 2, 5);
+    check_reads("sex,wärme\nm,-\nf,5\n", 2, 5);
+    check_reads("day,wärme\nd,12 mm\n2,5\n", 2, 5);
+    check_reads("day,wärme\nd,missing\n2,5\n", 2, 5);
 }
 
 static void test_thousands_or_decimals(void) {
@@ -153,6 +162,7 @@ static void test_any_text_is_read_or_refused(void) {
 int main(void) {
     srand48(1);
     test_forms_of_one_table();
+    test_a_first_row_of_words_is_data();
     test_thousands_or_decimals();
     test_messages();
     test_writing();
