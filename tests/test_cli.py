@@ -202,17 +202,29 @@ def test_a_closed_pipe_ends_the_run_quietly(model, tmp_path):
         assert (process.wait(timeout=60), process.stderr.read()) == (1, b"")
 
 
-def test_a_long_run_shows_progress_on_a_terminal_only(xylem, model, tmp_path):
-    name = model("public void run() { long end = System.currentTimeMillis() + 150;"
-                 " while (System.currentTimeMillis() < end) {} }")
+SLOW_STEP = ("public void run() { long end = System.currentTimeMillis() + 150;"
+             " while (System.currentTimeMillis() < end) {} }")
+
+
+def shown_on_terminal(folder, *arguments):
     ours, theirs = pty.openpty()
-    assert start(tmp_path, "run", name, "-n", "5", stderr=theirs).wait(timeout=60) == 0
+    assert start(folder, *arguments, stderr=theirs).wait(timeout=60) == 0
     os.write(theirs, b"end")
     shown = b""
     while not shown.endswith(b"end"):
         shown += os.read(ours, 4096)
     os.close(ours)
     os.close(theirs)
+    return shown
+
+
+def test_a_trace_has_no_progress_bar_in_its_way(model, tmp_path):
+    assert shown_on_terminal(tmp_path, "run", model(SLOW_STEP), "-n", "5", "--trace") == b"end"
+
+
+def test_a_long_run_shows_progress_on_a_terminal_only(xylem, model, tmp_path):
+    name = model(SLOW_STEP)
+    shown = shown_on_terminal(tmp_path, "run", name, "-n", "5")
     assert b"[########################] 5/5  2 nodes" in shown and shown.endswith(b"\r\033[Kend")
     assert xylem("run", name, "-n", 5).stderr == ""
 

@@ -63,7 +63,8 @@ static XylemStatus after_step(void *context, XylemSimulation *simulation, int64_
     Run *run = context;
     char detail[32];
     snprintf(detail, sizeof detail, "%zu nodes", xylem_node_count(simulation));
-    progress_show(&run->progress, step, planned, false, detail);
+    // The words of --trace show the progress, and a bar would stand in their way.
+    if (!option_value(run->arguments, "trace")) progress_show(&run->progress, step, planned, false, detail);
     for (size_t i = 0; i < run->watching && !run->verdict; i++)
         run->verdict = WATCHERS[i]->step(&run->watches[i], step);
     return run->verdict ? XYLEM_FAILED : each_output(run, xylem_export, true, step);
