@@ -71,6 +71,15 @@ def test_mesh(draw, word, box, area, volume, is_instantiated):
         assert surface.volume() == approx(2 / 3 * 20 * pi, rel=0.02)
 
 
+def test_a_plane_is_a_square_under_the_whole_scene(draw):
+    surfaces = draw("[ M(-1) Plane.(setShader(GREEN)) ] Translate(7, -3, 0) Box(2, 3, 4).(setShader(RED))")
+    plane, box = np.array(surfaces["00FF00"].box()), np.array(surfaces["FF0000"].box())
+    assert plane[2] == plane[5] == -1
+    assert all(plane[:2] < box[:2]) and all(plane[3:5] > box[3:5])
+    assert surfaces["00FF00"].area() == approx((plane[3] - plane[0]) ** 2)
+    assert surfaces["00FF00"].normals_follow_faces()
+
+
 def test_sweep_bends_smoothly_through_segments(draw):
     tube = draw("for ((1:4)) ( F(10, 0) RU(45) ) NURBSSurface(1).(setShader(RED))")["FF0000"]
     assert 40 * 2 * pi < tube.area() < 42 * 2 * pi

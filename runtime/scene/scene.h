@@ -143,5 +143,5 @@ void placement_point(const Placement *at, const float local[3], double global[3]
 // Negative for a mirrored frame, zero for a flattened one.
 double placement_determinant(const Placement *at);
 
-// False if the frame is not finite, as after RO along its own vector. Such a shape is left out.
+// False if the frame is not finite, as after RO along its own vector. The turtle refuses such a shape.
 bool shape_is_placed(const Shape *shape);
