@@ -4,9 +4,10 @@ usage: make_reference.py FOLDER, which is docs/ unless the result is only to be 
 """
 import re
 import sys
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Iterator
+
+from prelude import Declaration, read_classes
 
 PRELUDE = Path(__file__).resolve().parent.parent / "runtime/library/prelude"
 # The name and title of each page, and the files of the prelude that it describes.
@@ -52,69 +53,6 @@ An aggregate consumes all values of a generator, an array or a query, and runs t
 | `statistics(v)` | A `Statistics` with count, sum, mean, variance and more. | A count of 0 |
 | `first(v, n)`, `slice(v, a, b)` | A generator of the first n values, or of those from a up to b, from 0. | |
 """  # noqa: E501
-TOKEN = re.compile(r"""//.*|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[\w$]+|\s+|.""")
-NOTE = re.compile(r"@(\w+)(?:\(([^)]*)\))?")
-TYPE = re.compile(r"\b(?:class|interface|module) ([\w$]+)")
-
-
-@dataclass
-class Declaration:
-    comment: str
-    head: str  # up to the body, with annotations and without the values of fields
-    members: list["Declaration"] = field(default_factory=list)
-
-    @property
-    def signature(self) -> str:
-        return " ".join(re.sub(r"\b(public|protected|native|final)\b", "", NOTE.sub("", self.head)).split())
-
-    @property
-    def name(self) -> str:
-        found = TYPE.search(self.signature) or re.search(r"(operator[^(]*|[\w$]+)[(,]", self.signature + ",")
-        return found[1] if found else ""
-
-    @property
-    def is_internal(self) -> bool:
-        return "$" in self.signature or "private" in self.signature.split()
-
-
-def skip_group(tokens: Iterator[str]) -> None:
-    depth = 1
-    while depth:
-        token = next(tokens)
-        depth += (token in "({[") - (token in ")}]")
-
-
-def skip_value(tokens: Iterator[str]) -> str:
-    """Returns the comma or semicolon that ends it."""
-    while (token := next(tokens)) not in ",;":
-        if token in "({[":
-            skip_group(tokens)
-    return token
-
-
-def read_declarations(tokens: Iterator[str]) -> list[Declaration]:
-    """Up to the end of the text, or of the enclosing class."""
-    found: list[Declaration] = []
-    comment = head = ""
-    for token in tokens:
-        if token == "}":
-            break
-        if token == "=" and not re.search(r"operator\W*$", head):
-            head, token = head.rstrip(), skip_value(tokens)
-        if token.startswith("//"):
-            comment += token[2:]
-        elif token.count("\n") > 1:
-            comment = ""
-        elif token not in "{;":
-            head += token
-        else:
-            found.append(Declaration(comment.strip(), head))
-            if token == "{" and TYPE.search(head):
-                found[-1].members = read_declarations(tokens)
-            elif token == "{":
-                skip_group(tokens)
-            comment = head = ""
-    return [item for item in found if not re.fullmatch(r"package .*|static|", item.signature)]
 
 
 def prose(comment: str) -> str:
@@ -141,18 +79,17 @@ def describe_members(members: list[Declaration], are_global: bool) -> Iterator[s
 
 
 def describe_class(declaration: Declaration, outer: str = "") -> Iterator[str]:
-    notes = NOTE.findall(declaration.head)
-    is_implicit = ("Implicit", "") in notes
     members = [member for member in declaration.members if not member.is_internal]
     name = outer + declaration.name
     if name.startswith("$"):
-        if not (is_implicit and members):
+        if not (declaration.is_implicit and members):
             return
         first, *rest = re.findall(r"[A-Z][^A-Z]*", name)
         yield f"\n## {' '.join([first, *map(str.lower, rest)])}\n"
         yield f"{prose(declaration.comment)} These are used without a class's name.".strip()
     else:
-        patterns = ", ".join(f"`{name}({fields})`" for note, fields in notes if note == "Pattern")
+        patterns = ", ".join(f"`{name}({fields})`" for note, fields in declaration.notes
+                             if note == "Pattern")
         signature = re.sub(r" (extends|implements) \$\w+$", "", declaration.signature)
         yield f"\n## {name}\n"
         summary = f"`{signature}`. {prose(declaration.comment)}".strip()
@@ -166,8 +103,7 @@ def describe_class(declaration: Declaration, outer: str = "") -> Iterator[str]:
 
 
 def describe_files(names: list[str]) -> list[str]:
-    texts = ((PRELUDE / f"{name}.xl").read_text() for name in names)
-    return [line for text in texts for declaration in read_declarations(iter(TOKEN.findall(text)))
+    return [line for name in names for declaration in read_classes(PRELUDE / f"{name}.xl")
             for line in describe_class(declaration)]
 
 

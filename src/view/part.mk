@@ -21,8 +21,8 @@ $(PAGES)/workbench.js $(PAGES)/player.js: $(PAGES)/%.js: $(wildcard $(WEB)/*.ts 
 	$(WEB)/node_modules/.bin/esbuild $(WEB)/$*.ts --bundle --minify --format=esm --target=es2022 \
 		--log-level=warning --outfile=$@
 
-$(PAGES)/help.json: scripts/pack_help.py docs/lsystems.md $(PRELUDE)
+$(PAGES)/help.json: scripts/prelude.py scripts/pack_help.py docs/lsystems.md $(PRELUDE)
 	@mkdir -p $(@D)
-	@$(PYTHON) $^ > $@
+	@$(PYTHON) scripts/pack_help.py docs/lsystems.md $(PRELUDE) > $@
 
 $(BUILD)/src/view/assets.o: $(PAGES)/workbench.js $(PAGES)/player.js $(PAGES)/help.json $(WEB)/index.html
