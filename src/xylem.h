@@ -144,6 +144,7 @@ XylemStatus xylem_check_plan(XylemSimulation *simulation, const char *plan, int6
 // another thread or a signal handler. After any run that did not end well, only freeing is left to do.
 void xylem_cancel(XylemSimulation *simulation);
 
+const XylemModel *xylem_model_of(const XylemSimulation *simulation);
 int64_t xylem_steps_done(const XylemSimulation *simulation);
 size_t xylem_node_count(const XylemSimulation *simulation);
 
@@ -191,6 +192,112 @@ XylemStatus xylem_check_export(XylemSimulation *simulation, const char *path, co
 XylemStatus xylem_export(XylemSimulation *simulation, const char *path, const XylemExport *options);
 // Closes the files that the model has left open, and reports if anything was lost.
 XylemStatus xylem_finish(XylemSimulation *simulation);
+
+// L-systems -------------------------------------------------------------------------------------------
+
+// Textbook L-systems: .lsys files and assignment files (.txt). xylem_load reads them like any model.
+
+// Whether xylem_load reads a file of this name as an L-system.
+bool xylem_names_lsystem(const char *path);
+// The text of an .rgg file that grows the same plant. Null unless the model is a valid L-system.
+const char *xylem_translation(const XylemModel *model);
+// Writes what xylem_export writes to a .txt, whatever the path ends in; it may be /dev/stdout. For an
+// L-system that is the derived word, and for any other model the graph as a bracketed word.
+XylemStatus xylem_export_word(XylemSimulation *simulation, const char *path);
+
+// Datasets --------------------------------------------------------------------------------------------
+
+// The tables and charts that a model makes with dataset() and chart().
+// They can be read between steps, and also after a run that did not end well.
+
+typedef struct {
+    const char *name, *title;
+    size_t rows, columns;
+    bool has_chart;
+} XylemDataset;
+
+// In the order of their first use, so an index stays with its dataset.
+bool xylem_dataset(XylemSimulation *simulation, size_t index, XylemDataset *dataset);
+// The table as CSV under a header, or null if there is no such dataset.
+const char *xylem_dataset_csv(XylemSimulation *simulation, size_t index);
+// The chart as an <svg> element, with the model's texts escaped. A dataset without a chart is drawn as
+// XY_PLOT.
+const char *xylem_dataset_svg(XylemSimulation *simulation, size_t index);
+
+// Arrays ----------------------------------------------------------------------------------------------
+
+// It lasts until the function that takes it returns. That function must not call the simulation.
+typedef struct {
+    const char *name;
+    const char *type; // as NumPy spells it: b1, u1, i4, i8, u4, f4 or f8
+    int dimensions;
+    size_t shape[3];
+    const void *data; // row by row
+} XylemArray;
+
+typedef void XylemArrayTaker(void *context, const XylemArray *array);
+
+// A row for each node of a class or its subclasses, or with null for every node: `id` and `parent` as in a
+// .jsonl export (-1 for none), the vectors `position`, `head` and `end`, and each field of the class that is
+// a number or a boolean. A field with one of those names has `field.` in front.
+XylemStatus xylem_nodes(XylemSimulation *simulation, const char *type, XylemArrayTaker *take, void *context);
+
+// The plant's surface: `vertices` with their `normals` and `colors`, and `triangles` with the id of the
+// `node` that each belongs to. Planes are left out. `options` may be null.
+XylemStatus xylem_mesh(XylemSimulation *simulation, const XylemExport *options, XylemArrayTaker *take,
+                       void *context);
+
+typedef struct {
+    double low[3], high[3];
+} XylemBox;
+
+// The box around all shapes but planes. If there are none, low is above high.
+XylemStatus xylem_bounds(XylemSimulation *simulation, XylemBox *box);
+
+// A ray-traced picture, as `pixels` (rows from the top, with red, green, blue and alpha) and as the bytes of
+// a `png` file. It shows `frame`, so that several pictures have one scale, or with null the plant.
+XylemStatus xylem_picture(XylemSimulation *simulation, const XylemExport *options, const XylemBox *frame,
+                          XylemArrayTaker *take, void *context);
+
+// Inspecting ------------------------------------------------------------------------------------------
+
+// What a viewer asks of a simulation. docs/workbench.md describes the layouts.
+
+// Lasts until the next call on the simulation.
+typedef struct {
+    const char *at;
+    size_t size;
+} XylemBytes;
+
+// The plant as instances of a few meshes, thinned to at most `most_shapes`. `color_by` may be null.
+XylemStatus xylem_scene(XylemSimulation *simulation, size_t most_shapes, const char *color_by,
+                        XylemBytes *scene);
+
+// JSON with a node's fields, the turtle as it reaches the node, and the rule that made it. Nodes are
+// numbered as in XylemValue.
+XylemStatus xylem_describe_node(XylemSimulation *simulation, uint32_t node, XylemBytes *json);
+// JSON with all nodes and edges, or `null` if there are more than `most_nodes`.
+XylemStatus xylem_describe_graph(XylemSimulation *simulation, size_t most_nodes, XylemBytes *json);
+
+typedef struct {
+    uint32_t node;
+    float position[3];
+} XylemMark;
+
+// Finds the position of each mark's node. It is NaN for a node that is not in the graph.
+XylemStatus xylem_locate(XylemSimulation *simulation, XylemMark *marks, size_t count);
+// The nodes in the graph that a rule has made, as values without text.
+XylemStatus xylem_made_by(XylemSimulation *simulation, size_t rule,
+                          void (*take)(void *context, const XylemValue *value), void *context);
+
+// JSON with the series of a dataset's chart. Null if there is no such dataset.
+const char *xylem_dataset_json(XylemSimulation *simulation, size_t index);
+
+// The .rgg files of a model, such as those inside a project. Read by index from 0 until it gives false.
+bool xylem_source_text(XylemModel *model, size_t index, const char **path, const char **text);
+
+// Whether the model called stop() in the last step.
+bool xylem_has_stopped(const XylemSimulation *simulation);
 
 #pragma GCC visibility pop
 

@@ -282,3 +282,21 @@ def test_a_failed_run_leaves_no_page(xylem, model, tmp_path):
     assert "missing" in xylem("run", "Model.rgg", "--steps", "hang", "-o", "missing/a.html", status=1).stderr
     xylem("run", "Model.rgg", "--steps", 20, "--max-nodes", 100, "-o", "a.html", status=1)
     assert [path.name for path in tmp_path.iterdir()] == ["Model.rgg"]
+
+
+def test_the_token_reaches_the_browser_through_a_private_file(tmp_path):
+    opener = tmp_path / "xdg-open"
+    opener.write_text('#!/bin/sh\necho "$@" > "$0.pipe"\n')
+    opener.chmod(0o755)
+    os.mkfifo(tmp_path / "xdg-open.pipe")
+    with subprocess.Popen([BUILD / "xylem", "view", "--port", "0"], cwd=tmp_path, stdout=subprocess.PIPE,
+                          text=True, env={**os.environ, "PATH": str(tmp_path)}) as server:
+        try:
+            address = server.stdout.readline().strip()
+            page = (tmp_path / "xdg-open.pipe").read_text().strip()
+            assert address.split("/")[-2] not in page
+            with open(page) as file:
+                assert f"url={address}" in file.read()
+            assert os.stat(os.path.dirname(page)).st_mode & 0o077 == 0
+        finally:
+            server.send_signal(signal.SIGINT)

@@ -6,7 +6,6 @@
 #include "api/handles.h"
 #include "turtle/census.h"
 #include "turtle/query.h"
-#include "xylem_arrays.h"
 
 enum { ID, PARENT, POSITION, HEAD, END, FIXED_ARRAYS };
 static const char *const FIXED_NAMES[] = {"id", "parent", "position", "head", "end"};

@@ -10,7 +10,6 @@
 #include "scene/png.h"
 #include "turtle/census.h"
 #include "turtle/scene_builder.h"
-#include "xylem_arrays.h"
 
 typedef struct Request {
     XylemStatus (*use)(XylemSimulation *simulation, struct Request *request);

@@ -3,7 +3,6 @@
 #include "api/handles.h"
 #include "base/guard.h"
 #include "formats/dataset_formats.h"
-#include "xylem_data.h"
 
 typedef void Describe(const Vm *vm, const Dataset *dataset, Text *text);
 

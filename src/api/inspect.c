@@ -9,7 +9,6 @@
 #include "formats/node_text.h"
 #include "turtle/query.h"
 #include "turtle/scene_builder.h"
-#include "xylem_inspect.h"
 
 enum { MAX_NEIGHBOURS = 12 };
 

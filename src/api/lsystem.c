@@ -7,7 +7,6 @@
 #include "formats/graph_formats.h"
 #include "formats/node_text.h"
 #include "syntax/lsys.h"
-#include "xylem_lsystem.h"
 
 enum { DRAIN_SIZE = 1 << 14 };
 

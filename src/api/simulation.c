@@ -7,7 +7,6 @@
 #include "base/guard.h"
 #include "base/parallel.h"
 #include "rewrite/producer.h"
-#include "xylem_arrays.h"
 
 XylemOptions xylem_default_options(void) {
     return (XylemOptions){XYLEM_DEFAULT_SEED, .max_nodes = XYLEM_DEFAULT_MAX_NODES,

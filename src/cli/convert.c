@@ -4,7 +4,6 @@
 
 #include "base/outfile.h"
 #include "cli/command.h"
-#include "xylem_lsystem.h"
 
 static bool names_xl(const char *path) {
     const char *dot = strrchr(path, '.');

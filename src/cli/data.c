@@ -9,7 +9,6 @@
 #include "base/outfile.h"
 #include "cli/measure.h"
 #include "formats/chart.h"
-#include "xylem_data.h"
 
 enum { LONGEST_STEM = 200 };
 

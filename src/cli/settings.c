@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/decode.h"
-#include "xylem_arrays.h"
 
 enum { PARAMS_SIZE_LIMIT = 16 << 20 };
 

@@ -2,7 +2,6 @@
 #include <errno.h>
 
 #include "cli/command.h"
-#include "xylem_lsystem.h"
 
 static int begin(Watch *watch) { return (void)watch, EXIT_DONE; }
 

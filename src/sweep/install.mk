@@ -11,7 +11,7 @@ PYTHONDIR ?= $(strip $(if $(filter /usr,$(PREFIX)),/usr/lib/python3/dist-package
 # Before 1.0, each minor version may change the structs of xylem.h.
 SONAME := libxylem.so.$(basename $(VERSION))
 SHARED_LIBRARY := libxylem.so.$(VERSION)
-PUBLIC_HEADERS := $(wildcard src/xylem*.h)
+PUBLIC_HEADERS := src/xylem.h
 PYTHON_FILES := $(wildcard python/xylem/*.py) python/xylem/py.typed
 PYTHON_SOURCES += python/xylem
 

@@ -10,7 +10,6 @@
 #include "scene/image.h"
 #include "scene/png.h"
 #include "sweep/journal.h"
-#include "xylem_arrays.h"
 
 enum { MOST_TILES = 64, MOST_COLUMNS = 12, TILE_WIDTH = 300, TILE_HEIGHT = 360, GUTTER = 6, LETTERING = 16 };
 enum { CAPTION = 2 * LETTERING + 8 };

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "api/bundled.h"
+#include "base/outfile.h"
 #include "view/workbench.h"
 
 // A browser keeps unsaved text by port, so the same one is tried first at each start.
@@ -30,7 +31,14 @@ static bool find_model(Workbench *workbench, const char *given, Text *error) {
     return true;
 }
 
-static void open_browser(char *address) {
+// Other users can read a program's arguments, so the token goes to the browser in a private file.
+static void open_browser(Workbench *workbench, const char *address) {
+    Arena *arena = &workbench->setup.arena;
+    char *path = arena_format(arena, "%s/start.html", workbench->scratch);
+    char *page = arena_format(arena, "<meta http-equiv=refresh content='0; url=%s'>\n", address);
+    Text error = {0};
+    bool has_page = write_file(path, page, strlen(page), &error);
+    vec_free(&error);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     for (int stream = 0; stream < 3; stream++)
@@ -39,7 +47,8 @@ static void open_browser(char *address) {
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);
-    if (posix_spawnp(NULL, "xdg-open", &actions, &attributes, (char *[]){"xdg-open", address, NULL}, environ))
+    if (!has_page ||
+        posix_spawnp(NULL, "xdg-open", &actions, &attributes, (char *[]){"xdg-open", path, NULL}, environ))
         fputs("Open that address in a browser.\n", stderr);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
@@ -60,7 +69,7 @@ static bool serve(Workbench *workbench, Text *error) {
         arena_format(&workbench->setup.arena, "http://127.0.0.1:%d/%s/", workbench->port, workbench->token);
     puts(address);
     fflush(stdout);
-    if (!option_value(workbench->arguments, "no-browser")) open_browser(address);
+    if (!option_value(workbench->arguments, "no-browser")) open_browser(workbench, address);
     fputs("The workbench runs until you press Ctrl+C.\n", stderr);
     sigwait(&endings, &(int){0});
     // A second Ctrl+C ends us at once.

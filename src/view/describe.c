@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "view/workbench.h"
-#include "xylem_data.h"
 
 enum { MAX_DRAWN_NODES = 400, MAX_CHARTS = 16, MAX_PLOTTED_CELLS = 100000 };
 

@@ -5,7 +5,6 @@
 
 #include "base/decode.h"
 #include "view/workbench.h"
-#include "xylem_data.h"
 
 enum { MAX_LISTED_VALUES = 50, MAX_MARKS = 1000000 };
 

@@ -4,7 +4,6 @@
 #include <pthread.h>
 
 #include "cli/command.h"
-#include "xylem_inspect.h"
 
 typedef struct {
     const char *name, *value;

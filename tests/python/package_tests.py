@@ -39,7 +39,7 @@ def model():
 
 
 def test_the_structs_are_those_of_the_header(tmp_path):
-    lines = ["#include <stddef.h>", "#include <xylem_arrays.h>"]
+    lines = ["#include <stddef.h>", "#include <xylem.h>"]
     for name, struct in vars(_library).items():
         if name.startswith("Xylem"):
             lines.append(f'_Static_assert(sizeof({name}) == {ctypes.sizeof(struct)}, "");')

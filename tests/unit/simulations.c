@@ -3,7 +3,7 @@
 
 #include "base/parallel.h"
 #include "check.h"
-#include "xylem_arrays.h"
+#include "xylem.h"
 
 enum { THREADS = 4, RUNS = 48 };
 
