@@ -36,10 +36,10 @@ all: $(if $(CLI_SOURCES),$(BUILD)/xylem) $(BUILD)/libxylem.a
 
 $(BUILD)/%.o: %.c | $(GENERATED_HEADERS)
 	@mkdir -p $(@D)
-	$(COMPILE) -MMD -c $< -o $@
+	$(COMPILE) -MMD -MP -c $< -o $@
 
 $(BUILD)/generated/%.o: $(BUILD)/generated/%.c | $(GENERATED_HEADERS)
-	$(COMPILE) -Wno-unused-parameter -Wno-unused-variable -MMD -c $< -o $@
+	$(COMPILE) -Wno-unused-parameter -Wno-unused-variable -MMD -MP -c $< -o $@
 
 $(BUILD)/libxylem.a: $(LIBRARY_OBJECTS)
 	@rm -f $@
