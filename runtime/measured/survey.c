@@ -8,6 +8,8 @@
 #define uthash_malloc(size) allocate(1, size)
 #include <uthash.h>
 
+#include "base/path.h"
+
 struct Listed {
     uint32_t number;
     UT_hash_handle hh;
@@ -130,9 +132,8 @@ Frame level_frame(Vector origin, Vector head) {
 }
 
 bool survey_read(Survey *survey, const char *path, const char *text, size_t length, Units units) {
-    const char *dot = strrchr(path, '.');
-    bool is_dtd = dot && !strcasecmp(dot, ".dtd");
-    if (!is_dtd && !(dot && !strcasecmp(dot, ".mtg")))
+    bool is_dtd = has_extension(path, "dtd");
+    if (!is_dtd && !has_extension(path, "mtg"))
         return survey_refuse(survey, NULL, "the name of a measured plant must end in .dtd or .mtg");
     if (strlen(text) < length)
         return survey_refuse(survey, text + strlen(text),

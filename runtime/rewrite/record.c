@@ -1,6 +1,6 @@
 // What a match leaves for the next derivation.
-#include <time.h>
 
+#include "base/clock.h"
 #include "rewrite/producer.h"
 #include "vm/vm.h"
 
@@ -31,9 +31,7 @@ uint32_t rewrite_enter_rule(Vm *vm, uint32_t rule) {
     Rewriter *rewriter = &vm->rewriter;
     uint32_t before = vm->graph.rule;
     RuleCount now = {rewriter->matches, vm->graph.made, 0}, *count = &rewriter->counts.at[before];
-    struct timespec time;
-    if (rewriter->is_timed && !clock_gettime(CLOCK_MONOTONIC, &time))
-        now.seconds = (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+    if (rewriter->is_timed) now.seconds = steady_seconds();
     count->matches += now.matches - rewriter->counted.matches;
     count->nodes += now.nodes - rewriter->counted.nodes;
     if (rewriter->counted.seconds) count->seconds += now.seconds - rewriter->counted.seconds;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "api/handles.h"
+#include "base/path.h"
 
 static bool is_model(const char *path) {
     const char *extension = extension_of(path, (char[16]){0});

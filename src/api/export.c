@@ -3,6 +3,7 @@
 
 #include "api/handles.h"
 #include "base/outfile.h"
+#include "base/path.h"
 #include "formats/color_by.h"
 #include "formats/graph_formats.h"
 #include "formats/scene_formats.h"

@@ -66,8 +66,6 @@ void model_add_source(XylemModel *model, const char *path, const char *bytes, si
                       const char *charset);
 // Adds the sources of the model at model->path. `text`, if given, stands for that file's content.
 void model_read(XylemModel *model, const Text *text);
-// In lower case and without the dot; empty if there is none.
-const char *extension_of(const char *path, char buffer[static 16]);
 
 // Each of these adds the sources of one kind of model. `text` is the content of model->path, which for
 // a project may be null.

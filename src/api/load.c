@@ -6,15 +6,7 @@
 #include "api/bundled.h"
 #include "api/handles.h"
 #include "base/decode.h"
-
-const char *extension_of(const char *path, char buffer[static 16]) {
-    const char *dot = strrchr(basename(path), '.');
-    size_t length = 0;
-    for (; dot && dot[length + 1] && length < 15; length++)
-        buffer[length] = (char)tolower((unsigned char)dot[length + 1]);
-    buffer[length] = '\0';
-    return buffer;
-}
+#include "base/path.h"
 
 static Name class_name_of(Checker *c, const char *path) {
     const char *name = basename(path);

@@ -4,6 +4,7 @@
 #include "api/bundled.h"
 #include "api/handles.h"
 #include "base/outfile.h"
+#include "base/path.h"
 #include "formats/graph_formats.h"
 #include "formats/node_text.h"
 #include "syntax/lsys.h"
@@ -18,7 +19,7 @@ void read_lsystem(XylemModel *model, const Text *text) {
     vec_push(&model->resources, (Attachment){.data = system, .release = release_lsystem});
     system->sources = sources;
     system->source = sources_add(sources, model->path, text->count ? text->at : "", text->count, NULL);
-    system->is_assignment = !strcmp(extension_of(model->path, (char[16]){0}), "txt");
+    system->is_assignment = has_extension(model->path, "txt");
     if (!sources->errors) lsys_read(system);
     if (!sources->errors) lsys_analyse(system);
     if (sources->errors) return;

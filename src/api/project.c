@@ -6,6 +6,7 @@
 
 #include "base/decode.h"
 #include "base/guard.h"
+#include "base/path.h"
 #include "formats/project_files.h"
 
 enum { MAX_FILE_SIZE = MAX_PROJECT_MEGABYTES << 20, MAX_FOLDER_DEPTH = 32, EXCERPT_LENGTH = 400 };
@@ -227,10 +228,6 @@ static int depth_of(const char *path) {
     int depth = 0;
     for (; *path; path++) depth += *path == '/';
     return depth;
-}
-
-static bool has_extension(const char *path, const char *extension) {
-    return !strcmp(extension_of(path, (char[16]){0}), extension);
 }
 
 static bool is_source_name(const char *path) {

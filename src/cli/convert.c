@@ -1,26 +1,16 @@
 // xylem convert
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/outfile.h"
+#include "base/path.h"
 #include "cli/command.h"
-
-static bool names_xl(const char *path) {
-    const char *dot = strrchr(path, '.');
-    return dot && !strcasecmp(dot, ".rgg");
-}
-
-static bool is_same_file(const char *first, const char *second) {
-    struct stat a, b;
-    return !stat(first, &a) && !stat(second, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
 
 static int check_outputs(const Arguments *arguments, const char *input) {
     if (!option_value(arguments, "output")) return usage_error("say what to write, as in `-o tree.png`");
     each_value(given, arguments, "output") {
         if (is_same_file(input, given->value))
             return usage_error("%s is the input itself: choose another name for the output", given->value);
-        if (names_xl(given->value) && !xylem_names_lsystem(input))
+        if (has_extension(given->value, "rgg") && !xylem_names_lsystem(input))
             return usage_error("only an L-system (.lsys or .txt) can be converted to .rgg");
     }
     return EXIT_DONE;
@@ -45,7 +35,7 @@ static int convert(const Arguments *arguments) {
     Arguments run = *arguments;
     run.options.at = NULL, run.options.count = run.options.capacity = 0;
     vec_each (given, &arguments->options) {
-        if (strcmp(given->option->name, "output") != 0 || !names_xl(given->value))
+        if (strcmp(given->option->name, "output") != 0 || !has_extension(given->value, "rgg"))
             vec_push(&run.options, *given);
         else if (!status)
             status = translate(input, given->value);

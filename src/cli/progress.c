@@ -1,26 +1,20 @@
 #include <math.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "cli/command.h"
 
 enum { BAR_WIDTH = 24 };
 static const double FIRST_DELAY = 0.5, INTERVAL = 0.1; // seconds
 
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
 Progress progress_start(void) {
-    double start = now();
+    double start = steady_seconds();
     return (Progress){start, isatty(STDERR_FILENO) ? start + FIRST_DELAY - INTERVAL : INFINITY};
 }
 
 void progress_show(Progress *progress, int64_t done, int64_t total, bool is_steady, const char *detail) {
-    if (isinf(progress->shown) || total <= 0 || now() < progress->shown + INTERVAL) return;
-    progress->shown = now();
+    if (isinf(progress->shown) || total <= 0 || steady_seconds() < progress->shown + INTERVAL) return;
+    progress->shown = steady_seconds();
     progress->is_drawn = true;
     fflush(stdout);
     Text line = {0};

@@ -1,6 +1,7 @@
 // xylem run
 #include <string.h>
 
+#include "base/path.h"
 #include "cli/command.h"
 
 enum { RULE_TEXT_WIDTH = 48 };
@@ -39,9 +40,8 @@ static void print_value(void *context, const XylemValue *value) {
 typedef XylemStatus Export(XylemSimulation *simulation, const char *path, const XylemExport *options);
 
 static bool is_watched(const char *path) {
-    const char *dot = strrchr(path, '.');
-    for (size_t i = 0; dot && i < COUNT_OF(WATCHERS); i++)
-        if (WATCHERS[i]->extension && !strcasecmp(dot + 1, WATCHERS[i]->extension)) return true;
+    for (size_t i = 0; i < COUNT_OF(WATCHERS); i++)
+        if (WATCHERS[i]->extension && has_extension(path, WATCHERS[i]->extension)) return true;
     return false;
 }
 

@@ -13,6 +13,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "base/clock.h"
 #include "base/guard.h"
 #include "base/outfile.h"
 #include "native/native.h"
@@ -181,9 +182,7 @@ typedef struct {
 
 static void consider_building(void *context) {
     NativeTier *tier = ((Tick *)context)->tier;
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    double now = (double)time.tv_sec + (double)time.tv_nsec * 1e-9, passed = now - tier->last_tick;
+    double now = steady_seconds(), passed = now - tier->last_tick;
     if (tier->is_building && passed < FIRST_PATIENCE) return;
     tier->last_tick = now;
     tier->interpreted += passed < LONGEST_TICK ? passed : LONGEST_TICK;

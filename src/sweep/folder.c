@@ -1,7 +1,6 @@
 // The folder beside the results, and the fingerprint that keeps other sweeps out of it.
 #include <dirent.h>
 #include <errno.h>
-#include <ftw.h>
 #include <sha2.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,21 +11,12 @@
 #include "base/decode.h"
 #include "base/lazy.h"
 #include "base/outfile.h"
+#include "base/path.h"
 #include "sweep/journal.h"
 
 #define DIGEST(function) LAZY("libmd.so.0", function)
 
-enum { OPEN_FOLDERS = 16, FINGERPRINT_SIZE_LIMIT = 4096, SOURCE_SIZE_LIMIT = 1 << 30 };
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
-    (void)status, (void)kind, (void)place;
-    remove(path);
-    return 0;
-}
-
-void folder_remove(const char *path) {
-    if (!access(path, F_OK)) nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
-}
+enum { FINGERPRINT_SIZE_LIMIT = 4096, SOURCE_SIZE_LIMIT = 1 << 30 };
 
 void folder_make_for(const char *path) {
     Text folder = {0};
@@ -106,7 +96,7 @@ static bool discard_runs(Sweep *sweep, const char *fingerprint, Text *error) {
     int count = scandir(sweep->folder, &entries, NULL, NULL);
     for (int i = 0; i < count; free(entries[i++])) {
         const char *path = arena_format(&sweep->setup.arena, "%s/%s", sweep->folder, entries[i]->d_name);
-        if (entries[i]->d_name[0] != '.' && strcmp(path, fingerprint) != 0) folder_remove(path);
+        if (entries[i]->d_name[0] != '.' && strcmp(path, fingerprint) != 0) remove_folder(path);
     }
     free(entries);
     return !unlink(fingerprint) || refuse(error, "cannot remove %s: %s", fingerprint, strerror(errno));

@@ -2,9 +2,9 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/outfile.h"
+#include "base/path.h"
 #include "sweep/sweep.h"
 
 const Option result_options[] = {
@@ -26,11 +26,6 @@ const Option job_options[] = {
     {"merge", NULL, "write the results of the shards"},
     {0},
 };
-
-static bool has_extension(const char *path, const char *extension) {
-    const char *dot = strrchr(path, '.');
-    return dot && !strcasecmp(dot + 1, extension);
-}
 
 static bool read_output(Sweep *sweep, const char *path, Text *error) {
     if (strstr(path, "{run}")) return vec_push(&sweep->exports, path), true;
@@ -90,13 +85,6 @@ static bool read_job(Sweep *sweep, Text *error) {
         return refuse(error, "--shard needs I/N with I from 1 to N, such as 3/10, not `%s`", shard);
     sweep->shard = (Shard){number - 1, count};
     return read_slurm_options(sweep, error);
-}
-
-static bool is_same_file(const char *path, const char *other) {
-    struct stat first, second;
-    if (!strcmp(path, other)) return true;
-    return !stat(path, &first) && !stat(other, &second) && S_ISREG(first.st_mode) &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
 bool sweep_spares_inputs(const Sweep *sweep, Text *error) {

@@ -7,8 +7,10 @@
 #include <sys/resource.h>
 #include <time.h>
 
+#include "base/clock.h"
 #include "base/guard.h"
 #include "base/parallel.h"
+#include "base/path.h"
 #include "sweep/journal.h"
 
 enum { TICK_NANOSECONDS = 20000000, CACHE_LINE = 64, LEAST_MEGABYTES = 2 };
@@ -49,12 +51,6 @@ struct Runner {
 static atomic_bool is_interrupted;
 
 static void interrupt(int number) { (void)number, is_interrupted = true; }
-
-static double seconds_now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
 
 XylemOptions shared_options(const Sweep *sweep, int workers) {
     XylemOptions options = sweep->setup.options;
@@ -163,7 +159,7 @@ static XylemStatus after_step(void *context, XylemSimulation *simulation, int64_
 static void show_to_watcher(Worker *worker, XylemSimulation *simulation) {
     pthread_mutex_lock(&worker->lock);
     worker->simulation = simulation;
-    worker->start = seconds_now();
+    worker->start = steady_seconds();
     pthread_mutex_unlock(&worker->lock);
 }
 
@@ -181,7 +177,7 @@ static XylemStatus simulate(Worker *worker) {
     text_format(&worker->folder, "%s/runs/", sweep->folder);
     fill_name(&worker->folder, "{run}", "run", worker->run + 1, sweep->design.runs);
     // A run that was cut off may have left files that this one would append to.
-    folder_remove(worker->folder.at);
+    remove_folder(worker->folder.at);
     XylemOptions options = worker->runner->options;
     options.context = worker;
     options.working_folder = worker->folder.at;
@@ -226,7 +222,7 @@ static void cancel_if_due(Runner *runner, Worker *worker) {
     double limit = runner->sweep->time_limit;
     pthread_mutex_lock(&worker->lock);
     if (worker->simulation &&
-        (is_interrupted || runner->is_stopping || (limit && seconds_now() - worker->start > limit)))
+        (is_interrupted || runner->is_stopping || (limit && steady_seconds() - worker->start > limit)))
         xylem_cancel(worker->simulation);
     pthread_mutex_unlock(&worker->lock);
 }

@@ -6,6 +6,7 @@
 
 #include "base/outfile.h"
 #include "base/parallel.h"
+#include "base/path.h"
 #include "render/lettering.h"
 #include "scene/image.h"
 #include "scene/png.h"
@@ -87,7 +88,7 @@ static void visit_tile(void *context, size_t index, int worker) {
     if (tile->has_failed) return;
     Text folder = {0};
     text_format(&folder, "%s/scratch-%zu", sheet->sweep->folder, index);
-    folder_remove(folder.at);
+    remove_folder(folder.at);
     XylemOptions options = sheet->options;
     options.working_folder = folder.at;
     XylemSimulation *simulation = sweep_simulation(sheet->sweep, tile->run, options);
@@ -97,7 +98,7 @@ static void visit_tile(void *context, size_t index, int worker) {
                                   : xylem_bounds(simulation, &tile->box);
     tile->has_failed = status;
     xylem_free(simulation);
-    folder_remove(folder.at);
+    remove_folder(folder.at);
     vec_free(&folder);
 }
 

@@ -51,8 +51,6 @@ const char *export_name(const Sweep *sweep, const char *pattern, int64_t run, in
 
 // Makes the sweep's folder, or makes sure that it holds the same sweep. Sets `model_hash`.
 bool folder_claim(Sweep *sweep, Text *error);
-// With all that is in it. It need not exist.
-void folder_remove(const char *path);
 // Makes the folders that lead to a file.
 void folder_make_for(const char *path);
 

@@ -1,7 +1,6 @@
 // The files that a page can name: the models directly in one folder, and the bundled ones.
 #include <dirent.h>
 #include <errno.h>
-#include <ftw.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -9,22 +8,25 @@
 #include "api/bundled.h"
 #include "base/decode.h"
 #include "base/outfile.h"
+#include "base/path.h"
 #include "view/workbench.h"
 
-enum { MAX_EDITED_BYTES = 8 << 20, OPEN_FOLDERS = 8 };
+enum { MAX_EDITED_BYTES = 8 << 20 };
 
-static bool has_extension(const char *name, const char *const *extensions) {
-    const char *dot = strrchr(name, '.');
-    for (; dot && *extensions; extensions++)
-        if (!strcasecmp(dot + 1, *extensions)) return true;
+static bool has_extension_among(const char *name, const char *const *extensions) {
+    for (; *extensions; extensions++)
+        if (has_extension(name, *extensions)) return true;
     return false;
 }
 
-static bool is_archive(const char *name) { return has_extension(name, (const char *[]){"gsz", "gs", NULL}); }
+static bool is_archive(const char *name) {
+    return has_extension_among(name, (const char *[]){"gsz", "gs", NULL});
+}
 
 static bool is_model_name(const char *name) {
     return name[0] != '.' && !strchr(name, '/') &&
-           (is_archive(name) || has_extension(name, (const char *[]){"rgg", "lsys", "dtd", "mtg", NULL}));
+           (is_archive(name) ||
+            has_extension_among(name, (const char *[]){"rgg", "lsys", "dtd", "mtg", NULL}));
 }
 
 const char *model_path(const Workbench *workbench, Exchange *exchange) {
@@ -61,13 +63,8 @@ bool scratch_make(Workbench *workbench, Text *error) {
     return true;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
-    (void)status, (void)kind, (void)walk;
-    return remove(path);
-}
-
 void scratch_remove(const Workbench *workbench) {
-    if (workbench->scratch) nftw(workbench->scratch, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    if (workbench->scratch) remove_folder(workbench->scratch);
 }
 
 static void list_folder(Text *json, const char *folder) {
@@ -100,7 +97,7 @@ void handle_start(Workbench *workbench, Exchange *exchange) {
     text_add(json, "}");
     json_open(json, "bundled", '{');
     for (const BundledFile *file = bundled_files; file->name; file++)
-        if (is_model_name(basename(file->name)) || has_extension(file->name, (const char *[]){"md", NULL}))
+        if (is_model_name(basename(file->name)) || has_extension(file->name, "md"))
             json_string(json, file->name, file->text);
     text_add(json, "}");
 }

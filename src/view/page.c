@@ -6,6 +6,7 @@
 #include "base/guard.h"
 #include "base/lazy.h"
 #include "base/outfile.h"
+#include "base/path.h"
 #include "formats/markup.h"
 #include "view/assets.h"
 #include "view/workbench.h"
@@ -78,8 +79,7 @@ static int begin(Watch *watch) {
     output->page = (GrowthPage){watch->planned, watch->setup->export.color_by};
     Text error = {0};
     each_value(given, watch->arguments, "output") {
-        const char *dot = strrchr(given->value, '.');
-        if (!dot || strcasecmp(dot + 1, page_watcher.extension) != 0) continue;
+        if (!has_extension(given->value, page_watcher.extension)) continue;
         if (strstr(given->value, "{step}"))
             return usage_error("a page holds all steps: leave {step} out of %s", given->value);
         if (!outfile_check(given->value, &error)) return report(&error);
