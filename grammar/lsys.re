@@ -1,6 +1,5 @@
 // The lines and tokens of textbook L-systems. Nearly any character can be a symbol, so what a character
 // means depends on where in its line it stands. No rule here reads past the end of a line.
-#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -81,18 +80,11 @@ static Lexeme spelt(LineReader *reader, int kind, const char *end, const char *t
 #define TAKE(kind) return spelt(reader, kind, at, NULL)
 #define TAKE_AS(kind, text) return spelt(reader, kind, at, text)
 
-static double value_of(const char *text) {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
-    double value = strtod_l(text, NULL, plain);
-    freelocale(plain);
-    return value;
-}
-
 // XL would take 010 for 8, and let a sum of large whole numbers wrap around.
 static Lexeme number(LineReader *reader, const char *end) {
     enum { LARGEST_COLOR = 0xffffff };
     Lexeme lexeme = spelt(reader, L_NUMBER, end, NULL);
-    lexeme.number = value_of(lexeme.text);
+    lexeme.number = read_real(lexeme.text, NULL, false);
     if (!isfinite(lexeme.number)) line_error(reader, lexeme.pos, "this number is too large");
     if (strpbrk(lexeme.text, "xX")) return lexeme;
     Text text = {0};
@@ -171,7 +163,7 @@ static bool is_weight(const LineReader *reader, const char *end) {
 static Lexeme weight(LineReader *reader, const char *end) {
     Lexeme lexeme = spelt(reader, L_WEIGHT, end, NULL);
     const char *divisor = strchr(lexeme.text, '/');
-    lexeme.number = value_of(lexeme.text) / (divisor ? value_of(divisor + 1) : 1);
+    lexeme.number = read_real(lexeme.text, NULL, false) / (divisor ? read_real(divisor + 1, NULL, false) : 1);
     if (!isfinite(lexeme.number)) line_error(reader, lexeme.pos, "this weight is not a finite number");
     return lexeme;
 }

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <float.h>
+#include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -112,4 +113,12 @@ void text_long(Text *text, int64_t value) {
     char *first = spell(value < 0 ? -(uint64_t)value : (uint64_t)value, end);
     if (value < 0) *--first = '-';
     text_append(text, first, end - first);
+}
+
+double read_real(const char *text, char **end, bool is_float) {
+    // The host program may have set a locale with a decimal comma. Asking for "C" allocates nothing.
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
+    double value = is_float ? strtof_l(text, end, plain) : strtod_l(text, end, plain);
+    freelocale(plain);
+    return value;
 }

@@ -7,3 +7,6 @@
 void text_float(Text *text, float value);
 void text_double(Text *text, double value);
 void text_long(Text *text, int64_t value);
+
+// Like strtod, or with `is_float` strtof, but always with a decimal point.
+double read_real(const char *text, char **end, bool is_float);

@@ -65,16 +65,14 @@ static const char *after_blanks(const char *text) {
     return text;
 }
 
-static bool read_real(const char *text, bool is_float, double *value) {
+static bool read_java_real(const char *text, bool is_float, double *value) {
     text = after_blanks(text);
     const char *body = text + (*text == '-' || *text == '+');
     bool is_word = !strncmp(body, "NaN", 3) || !strncmp(body, "Infinity", 8);
     if (!is_word && !isdigit((unsigned char)*body) && *body != '.') return false;
     if (strpbrk(body, "xX") && !strpbrk(body, "pP")) return false;
-    locale_t plain = newlocale(LC_NUMERIC_MASK, "C", NULL);
     char *end;
-    *value = is_float ? strtof_l(text, &end, plain) : strtod_l(text, &end, plain);
-    freelocale(plain);
+    *value = read_real(text, &end, is_float);
     bool has_suffix = !is_word && *end && strchr("fFdD", *end);
     return end > text && !*after_blanks(end + has_suffix);
 }
@@ -82,7 +80,7 @@ static bool read_real(const char *text, bool is_float, double *value) {
 static void real_parse(Vm *vm, Value *frame) {
     if (!is_given(vm, frame[0].r)) return;
     Text text = text_from(vm, frame[0].r);
-    if (!read_real(text.at, frame[1].i, &frame[0].d)) raise_not_a_number(vm, text.at);
+    if (!read_java_real(text.at, frame[1].i, &frame[0].d)) raise_not_a_number(vm, text.at);
     vec_free(&text);
 }
 

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/number.h"
+
 enum { LONGEST_NUMERAL = 400, MOST_DECIMALS = 30 };
 
 size_t blank_length(const char *at) {
@@ -29,7 +31,7 @@ bool read_numeral(const char *text, size_t length, double *value) {
         if (strlen(comma) == 4 && comma > digits && comma - digits <= 3 && *digits != '0') return false;
         *comma = '.';
     }
-    *value = strtod(plain, &end);
+    *value = read_real(plain, &end, false);
     return !*end && isfinite(*value);
 }
 

@@ -1,7 +1,6 @@
 // Values of parameters as text, both ways.
 #include <ctype.h>
 #include <errno.h>
-#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +12,6 @@
 typedef struct {
     Vm *vm;
     const char *at;
-    locale_t locale;
 } Reader;
 
 static void skip_blanks(Reader *reader) { reader->at += strspn(reader->at, " \t"); }
@@ -27,7 +25,7 @@ static bool read_number(Reader *reader, Kind kind, Value *value) {
     static const int64_t largest[] = {[KIND_BYTE] = INT8_MAX, INT16_MAX, UINT16_MAX, INT32_MAX, INT64_MAX};
     const char *start = reader->at;
     char *end;
-    double real = strtod_l(start, &end, reader->locale);
+    double real = read_real(start, &end, false);
     reader->at = end + (*end && strchr(kind >= KIND_FLOAT ? "fFdD" : "lL", *end));
     if (end == start) return false;
     if (kind == KIND_DOUBLE) value->d = real;
@@ -105,10 +103,9 @@ static bool read_value(Reader *reader, const Type *type, bool is_nested, Value *
 }
 
 static bool parse(Vm *vm, const char *text, const Type *type, Value *value) {
-    Reader reader = {vm, text, newlocale(LC_ALL_MASK, "C", NULL)};
+    Reader reader = {vm, text};
     bool is_read = read_value(&reader, type, false, value);
     skip_blanks(&reader);
-    freelocale(reader.locale);
     return is_read && !*reader.at;
 }
 

@@ -1,11 +1,11 @@
 // The values of numbers, characters and strings.
 #include <ctype.h>
-#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/decode.h"
+#include "base/number.h"
 #include "syntax/parser.h"
 
 static int digit_value(char digit) {
@@ -51,13 +51,10 @@ static bool is_written_zero(const char *digits) {
     return !isdigit((unsigned char)*digits);
 }
 
-static double read_real(Parser *parser, const Token *token) {
+static double real_value(Parser *parser, const Token *token) {
     const char *text = text_at(parser, token->pos);
     bool is_float = token->op == LITERAL_FLOAT;
-    // The host program may have set a locale with a decimal comma. Asking for "C" allocates nothing.
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    double value = is_float ? strtof_l(text, NULL, plain) : strtod_l(text, NULL, plain);
-    freelocale(plain);
+    double value = read_real(text, NULL, is_float);
     if (isinf(value) || (value == 0 && !is_written_zero(text)))
         report_error(parser->sources, token->pos, "this number is too %s for a %s",
                      value == 0 ? "small" : "large",
@@ -129,7 +126,7 @@ Ast *build_literal(Parser *parser, const Token *token) {
     case LITERAL_INT:
     case LITERAL_LONG: literal->value.integer = read_integer(parser, token); break;
     case LITERAL_FLOAT:
-    case LITERAL_DOUBLE: literal->value.real = read_real(parser, token); break;
+    case LITERAL_DOUBLE: literal->value.real = real_value(parser, token); break;
     case LITERAL_STRING: read_string(parser, token, literal); break;
     }
     return literal;
