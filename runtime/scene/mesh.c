@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "scene/products.h"
+
 typedef struct {
     float x, y, z;
 } Triple;
@@ -42,12 +44,6 @@ static bool normalize(const double vector[3], float unit[3]) {
     double scale = 1 / sqrt(squared);
     for (int i = 0; i < 3; i++) unit[i] = vector[i] * scale;
     return true;
-}
-
-static void cross(const double a[3], const double b[3], double product[3]) {
-    product[0] = a[1] * b[2] - a[2] * b[1];
-    product[1] = a[2] * b[0] - a[0] * b[2];
-    product[2] = a[0] * b[1] - a[1] * b[0];
 }
 
 // The directions around the z axis. The last repeats the first exactly, so that the seam is tight.
@@ -179,7 +175,7 @@ bool mesh_face_normal(const Mesh *mesh, const uint32_t corners[3], float normal[
         for (int i = 0; i < 3; i++)
             edges[edge][i] = (double)mesh->positions.at[3 * (size_t)corners[edge + 1] + i] -
                              mesh->positions.at[3 * (size_t)corners[0] + i];
-    cross(edges[0], edges[1], product);
+    cross_product(edges[0], edges[1], product);
     normal[0] = normal[1] = normal[2] = 0;
     return normalize(product, normal);
 }
@@ -256,7 +252,7 @@ void mesh_place(Mesh *mesh, const Placement *at, const double offset[3]) {
     // normal that they wipe out belongs to a face without area, and stays as it was.
     bool mirrored = placement_determinant(at) < 0;
     for (int i = 0; i < 3; i++)
-        cross(axes[(i + 1 + mirrored) % 3], axes[(i + 2 - mirrored) % 3], cofactors[i]);
+        cross_product(axes[(i + 1 + mirrored) % 3], axes[(i + 2 - mirrored) % 3], cofactors[i]);
     for (size_t first = 0; first < mesh->normals.count; first += 3) {
         transform(cofactors, mesh->normals.at + first, moved);
         normalize(moved, mesh->normals.at + first);

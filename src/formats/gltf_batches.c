@@ -7,6 +7,8 @@
 #define uthash_malloc(size) allocate(1, size)
 #include <uthash.h>
 
+#include "scene/products.h"
+
 enum {
     MOST_SEPARATE_MATERIALS = 256, // beyond this, plain colours move into the vertices
     FEWEST_INSTANCES = 4,
@@ -61,22 +63,20 @@ static void prototype_scale(const Shape *shape, double scale[3]) {
     }
 }
 
-static double dot(const double a[3], const double b[3]) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
-
 bool instance_of(const Shape *shape, const double offset[3], Instance *instance) {
     if (shape->kind == SHAPE_PLANE || !(placement_determinant(&shape->at) > 0)) return false;
     const float *frame[] = {shape->at.left, shape->at.up, shape->at.head};
     double scale[3], axes[3][3];
     prototype_scale(shape, scale);
     for (int i = 0; i < 3; i++) {
-        double axis[3] = {frame[i][0], frame[i][1], frame[i][2]}, length = sqrt(dot(axis, axis));
+        double axis[3] = {frame[i][0], frame[i][1], frame[i][2]}, length = sqrt(dot_product(axis, axis));
         for (int j = 0; j < 3; j++) axes[i][j] = axis[j] / length;
         instance->translation[i] = shape->at.origin[i] - offset[i];
         instance->scale[i] = scale[i] * length;
         if (!isnormal(instance->scale[i])) return false;
     }
     for (int i = 0; i < 3; i++)
-        if (fabs(dot(axes[i], axes[(i + 1) % 3])) > SHEAR_TOLERANCE) return false;
+        if (fabs(dot_product(axes[i], axes[(i + 1) % 3])) > SHEAR_TOLERANCE) return false;
     quaternion_of(axes, instance->rotation);
     return true;
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "formats/gltf.h"
+#include "scene/srgb.h"
 
 // glTF takes its numbers from OpenGL.
 enum {
@@ -53,10 +54,7 @@ static void put_floats(Text *json, const char *name, const float *values, int co
     text_add(json, "]");
 }
 
-float linear_from_srgb(float channel) {
-    channel = within_unit(channel);
-    return channel <= 0.04045F ? channel / 12.92F : within_unit(pow((channel + 0.055) / 1.055, 2.4));
-}
+float linear_from_srgb(float channel) { return within_unit(decode_srgb(within_unit(channel))); }
 
 // Claims the next bytes of the binary data.
 static size_t add_view(Document *document, uint64_t size, size_t stride, int target) {

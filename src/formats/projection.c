@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "scene/products.h"
+
 // A model is flat if it is this thin for its width.
 static const double FLATNESS = 1e-4;
 static const double DEFAULT_AZIMUTH = 30, DEFAULT_ELEVATION = 12;
@@ -16,8 +18,6 @@ typedef struct {
     double farthest, direction[3];
 } Search;
 
-static double dot(const double a[3], const double b[3]) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
-
 static void consider(Search *search, const Placement *at, const float local[3]) {
     double point[3];
     placement_point(at, local, point);
@@ -25,11 +25,11 @@ static void consider(Search *search, const Placement *at, const float local[3]) 
     search->started = true;
     for (int i = 0; i < 3; i++) point[i] -= search->base[i];
     for (int axis = 0; axis < search->dimensions; axis++) {
-        double along = dot(point, search->spanned[axis]);
+        double along = dot_product(point, search->spanned[axis]);
         for (int i = 0; i < 3; i++) point[i] -= along * search->spanned[axis][i];
     }
-    if (dot(point, point) > search->farthest * search->farthest) {
-        search->farthest = sqrt(dot(point, point));
+    if (dot_product(point, point) > search->farthest * search->farthest) {
+        search->farthest = sqrt(dot_product(point, point));
         for (int i = 0; i < 3; i++) search->direction[i] = point[i] / search->farthest;
     }
 }
@@ -93,10 +93,10 @@ Shape project_shape(const Projection *projection, const Shape *shape) {
     const Placement *at = &shape->at;
     for (int i = 0; i < 3; i++) {
         const double *axis = projection->axes[i];
-        projected.at.origin[i] = dot(axis, at->origin);
-        projected.at.left[i] = dot(axis, (double[]){at->left[0], at->left[1], at->left[2]});
-        projected.at.up[i] = dot(axis, (double[]){at->up[0], at->up[1], at->up[2]});
-        projected.at.head[i] = dot(axis, (double[]){at->head[0], at->head[1], at->head[2]});
+        projected.at.origin[i] = dot_product(axis, at->origin);
+        projected.at.left[i] = dot_product(axis, (double[]){at->left[0], at->left[1], at->left[2]});
+        projected.at.up[i] = dot_product(axis, (double[]){at->up[0], at->up[1], at->up[2]});
+        projected.at.head[i] = dot_product(axis, (double[]){at->head[0], at->head[1], at->head[2]});
     }
     return projected;
 }

@@ -7,6 +7,7 @@
 #include "render/overlay.h"
 #include "render/shade.h"
 #include "scene/png.h"
+#include "scene/srgb.h"
 
 // The picture is traced in bands, so that memory does not grow with its height. Soft light is shared
 // with pixels up to SPREAD away.
@@ -129,11 +130,7 @@ bool render(const Scene *scene, const RenderOptions *options, Texture *picture, 
     RenderOptions full = with_defaults(*options);
     Job job = {.picture = picture};
     studio_open(&job.studio, scene, &full, legend_width(scene, &full));
-    for (int i = 0; i <= TONES; i++) {
-        double linear = pow((double)i / TONES, 2);
-        job.tones[i] =
-            lround(255 * (linear <= 0.0031308 ? 12.92 * linear : 1.055 * pow(linear, 1 / 2.4) - 0.055));
-    }
+    for (int i = 0; i <= TONES; i++) job.tones[i] = lround(255 * encode_srgb(pow((double)i / TONES, 2)));
     *picture = (Texture){full.width, full.height, allocate((size_t)full.width * full.height, 4)};
     job.rows = allocate((size_t)KEPT_ROWS * full.width, sizeof(Pixel));
     trace_picture(&job);

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "scene/srgb.h"
+
 // The least radius of a twig, in pixels of a picture of the default size.
 static const double HAIRLINE = 0.3, FLAT_HAIRLINE = 0.55;
 // The angular radius of the sun. It is wider than the real one, for softer shadows.
@@ -162,10 +164,7 @@ static double hairline_of(const Studio *studio) {
 
 void studio_open(Studio *studio, const Scene *scene, const RenderOptions *options, double reserved) {
     *studio = (Studio){scene, options, view_of(scene, options, reserved)};
-    for (int i = 0; i <= GAMMA_STEPS; i++) {
-        double value = (double)i / GAMMA_STEPS;
-        studio->linear[i] = value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4);
-    }
+    for (int i = 0; i <= GAMMA_STEPS; i++) studio->linear[i] = decode_srgb((double)i / GAMMA_STEPS);
     vec_each (material, &scene->materials)
         studio->see_through |= material->alpha < 1 || luminance(widened(material->transparency.rgb)) > 0;
     studio->stage =
