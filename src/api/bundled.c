@@ -5,6 +5,7 @@
 
 #include "api/handles.h"
 #include "base/path.h"
+#include "base/suggestion.h"
 
 static bool is_model(const char *path) {
     const char *extension = extension_of(path, (char[16]){0});

@@ -7,6 +7,7 @@
 
 #include "api/handles.h"
 #include "base/number.h"
+#include "base/suggestion.h"
 
 // Without `vm` the text is only checked.
 typedef struct {

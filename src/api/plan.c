@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "api/handles.h"
+#include "base/suggestion.h"
 
 typedef struct {
     Method *method;

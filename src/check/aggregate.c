@@ -1,6 +1,7 @@
 // Aggregates and filters. Each becomes a loop over the values of its arguments.
 #include <string.h>
 
+#include "base/suggestion.h"
 #include "check/checker.h"
 
 typedef struct {

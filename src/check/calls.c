@@ -71,6 +71,7 @@ Trees convert_arguments(Checker *c, Method *method, Trees arguments) {
 static int opcode_named(const char *name) {
     static const char *const names[] = {
 #define OP(name, ...) #name,
+#include "base/suggestion.h"
 #include "vm/opcodes.h"
 #undef OP
     };

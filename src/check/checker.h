@@ -7,6 +7,7 @@
 #define uthash_free(block, size) (void)0
 #include <uthash.h>
 
+#include "base/suggestion.h"
 #include "check/tree.h"
 
 typedef struct Unit {

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "base/suggestion.h"
 #include "check/checker.h"
 
 static Tree *check_literal(Checker *c, const Ast *ast) {

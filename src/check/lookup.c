@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/guard.h"
+#include "base/suggestion.h"
 #include "check/checker.h"
 #include "library/native.h"
 

@@ -2,6 +2,7 @@
 // naming one built-in class does not load all that it mentions.
 #include <string.h>
 
+#include "base/suggestion.h"
 #include "check/checker.h"
 
 enum { MAX_OBJECT_SIZE = 16000, MAX_PARAMETERS = 250 };

@@ -1,6 +1,7 @@
 // Variables: scopes, fields, properties, and what local classes capture.
 #include <string.h>
 
+#include "base/suggestion.h"
 #include "check/checker.h"
 
 void add_binding(Checker *c, Name name, Local *local, Type *type) {

@@ -1,6 +1,7 @@
 // The edges of a pattern: bits, nodes that an edge carries, and methods.
 #include <string.h>
 
+#include "base/suggestion.h"
 #include "check/pattern.h"
 
 Tree *edge_token_bits(Checker *c, Ast *edge) {

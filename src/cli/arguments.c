@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/suggestion.h"
 #include "cli/command.h"
-#include "syntax/source.h"
 
 enum { FIRST_LONG = 256 };
 
@@ -108,4 +108,10 @@ bool option_integer(const Arguments *arguments, const char *name, int64_t least,
         usage_error("--%s needs a whole number from %lld to %lld, not `%s`", name, (long long)least,
                     (long long)most, text);
     return false;
+}
+
+const char *arena_trimmed(Arena *arena, const char *start, const char *end) {
+    while (start < end && isspace((unsigned char)*start)) start++;
+    while (end > start && isspace((unsigned char)end[-1])) end--;
+    return arena_string(arena, start, (size_t)(end - start));
 }

@@ -51,6 +51,8 @@ const char *option_value(const Arguments *arguments, const char *name);
 // Leaves `number` alone if the option is absent. Returns false after reporting wrong usage.
 bool option_integer(const Arguments *arguments, const char *name, int64_t least, int64_t most,
                     int64_t *number);
+// A copy of a part of an argument, without the blanks around it.
+const char *arena_trimmed(Arena *arena, const char *start, const char *end);
 // Returns EXIT_USAGE.
 int usage_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

@@ -5,8 +5,8 @@
 #include <sys/resource.h>
 
 #include "base/guard.h"
+#include "base/suggestion.h"
 #include "cli/command.h"
-#include "syntax/source.h"
 
 const Command *const commands[] = {
     &new_command,     &run_command,   &check_command, &params_command,

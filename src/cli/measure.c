@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/csv.h"
+#include "cli/command.h"
 
 // The `=` that ends the name, or null if the first one belongs to an operator or lies within a call.
 static const char *end_of_name(const char *text) {
@@ -14,17 +15,11 @@ static const char *end_of_name(const char *text) {
     return depth ? NULL : sign;
 }
 
-static const char *trimmed(Arena *arena, const char *start, const char *end) {
-    while (start < end && *start == ' ') start++;
-    while (end > start && end[-1] == ' ') end--;
-    return arena_string(arena, start, (size_t)(end - start));
-}
-
 bool measures_read(const Arguments *arguments, Arena *arena, Measures *measures) {
     each_value(given, arguments, "measure") {
         const char *text = given->value, *end = text + strlen(text), *sign = end_of_name(text);
-        Measure measure = {trimmed(arena, text, sign ? sign : end),
-                           trimmed(arena, sign ? sign + 1 : text, end)};
+        Measure measure = {arena_trimmed(arena, text, sign ? sign : end),
+                           arena_trimmed(arena, sign ? sign + 1 : text, end)};
         if (!*measure.name || !*measure.expression)
             return !usage_error("--measure needs NAME=EXPR, such as 'leaves=count((* Leaf *))', not `%s`",
                                 text);

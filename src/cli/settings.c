@@ -136,12 +136,6 @@ static bool read_row(Reader *reader, const CsvTable *table) {
     return true;
 }
 
-static const char *trimmed(Arena *arena, const char *start, const char *end) {
-    while (start < end && isspace((unsigned char)*start)) start++;
-    while (end > start && isspace((unsigned char)end[-1])) end--;
-    return arena_string(arena, start, (size_t)(end - start));
-}
-
 // Where a line's comment starts, or else its end. A quoted string may hold either.
 static const char *end_of_entry(const char *at) {
     bool is_quoted = false;
@@ -157,10 +151,10 @@ static bool read_assignment(Reader *reader, const char *entry, int line) {
     Settings *settings = reader->settings;
     const char *sign = strchr(entry, '='), *end = entry + strlen(entry);
     if (!sign) return refuse(&reader->error, "%s:%d: `%.60s` is not NAME = VALUE", reader->path, line, entry);
-    const char *value = trimmed(&settings->arena, sign + 1, end - (end[-1] == ';'));
+    const char *value = arena_trimmed(&settings->arena, sign + 1, end - (end[-1] == ';'));
     XylemParameter parameter;
     refuse(&reader->error, "%s:%d: ", reader->path, line);
-    if (!parameter_named(reader->simulation, trimmed(&settings->arena, entry, sign), &parameter,
+    if (!parameter_named(reader->simulation, arena_trimmed(&settings->arena, entry, sign), &parameter,
                          &reader->error))
         return false;
     // That is how a string or an array without a value is listed.
@@ -176,7 +170,7 @@ static bool read_assignment(Reader *reader, const char *entry, int line) {
 static bool read_assignments(Reader *reader, const char *at) {
     bool has_entries = false;
     for (int line = 1; *at;) {
-        const char *end = end_of_entry(at), *entry = trimmed(&reader->settings->arena, at, end);
+        const char *end = end_of_entry(at), *entry = arena_trimmed(&reader->settings->arena, at, end);
         if (*entry && !read_assignment(reader, entry, line)) return false;
         has_entries |= *entry != 0;
         for (end = strchrnul(end, '\n'); *at && at <= end; at++) line += *at == '\n';
@@ -222,7 +216,7 @@ XylemStatus settings_read(const Arguments *arguments, XylemSimulation *simulatio
     }
     each_value(given, arguments, "set") {
         const char *sign = strchr(given->value, '=');
-        Setting setting = {trimmed(&settings->arena, given->value, sign), sign + 1};
+        Setting setting = {arena_trimmed(&settings->arena, given->value, sign), sign + 1};
         XylemStatus status = xylem_set(simulation, setting.name, setting.value);
         if (status) return status;
         vec_push(&settings->list, setting);

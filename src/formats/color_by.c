@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/suggestion.h"
 #include "syntax/source.h"
 
 enum { SHADES = 256 };

@@ -8,6 +8,8 @@
 #define uthash_malloc(size) allocate(1, size)
 #include <uthash.h>
 
+#include "base/suggestion.h"
+
 // What is known under one interned name: a symbol, a module's name, or the key of a left side.
 typedef struct Meaning {
     Name name;

@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <math.h>
 
+#include "base/suggestion.h"
 #include "syntax/lsys_reader.h"
 
 enum { MAX_FORMULA_DEPTH = 100, MAX_ARGUMENTS = 32, MAX_CONSTANTS = 1000, DEFAULT_STEPS = 5 };

@@ -62,12 +62,3 @@ void report_warning(Sources *sources, Pos pos, const char *format, ...) __attrib
 void describe_at(const Sources *sources, Pos pos, const char *severity, const char *message, Text *out);
 // Appends the messages in the order of their places; beyond the first few dozen without their lines.
 void describe_diagnostics(Sources *sources, Text *out);
-
-// Finds the candidate that a misspelt name most likely meant. Start with {.wanted = name}.
-typedef struct {
-    const char *wanted;
-    const char *best; // null while nothing is near enough
-    int distance;
-} Suggestion;
-
-void suggest(Suggestion *suggestion, const char *candidate);

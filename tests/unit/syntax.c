@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/decode.h"
+#include "base/suggestion.h"
 #include "check.h"
 #include "syntax/ast.h"
 
