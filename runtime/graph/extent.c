@@ -77,12 +77,13 @@ void graph_adopt(Graph *graph, Ref node) {
     vec_free(&part);
 }
 
-void graph_rank(Graph *graph, const Class *class) {
+// Gives a class its place in the match order, if it has none.
+static void rank_class(Graph *graph, const Class *class) {
     Extent *extent = &graph->extents[class->id];
     if (extent->is_ranked) return;
     extent->is_ranked = true;
     if (class->id == CLASS_NODE) return;
-    graph_rank(graph, class->super);
+    rank_class(graph, class->super);
     Extent *super = &graph->extents[class->super->id];
     *(super->last_subclass ? &graph->extents[super->last_subclass].next_sibling : &super->first_subclass) =
         class->id;
@@ -99,7 +100,7 @@ static void rank_new_classes(Graph *graph) {
                 latest = *id;
         }
         if (!latest) return;
-        graph_rank(graph, graph->program->classes.at[latest]);
+        rank_class(graph, graph->program->classes.at[latest]);
     }
 }
 
@@ -209,7 +210,7 @@ static size_t runs_below(Extent *extent, uint32_t key) {
 }
 
 ExtentCursor graph_next_run(Graph *graph, uint32_t top, int64_t place) {
-    if (!place) graph_rank(graph, graph->program->classes.at[top]);
+    if (!place) rank_class(graph, graph->program->classes.at[top]);
     uint32_t id = place ? (uint16_t)(place >> 16) : top, key = place ? (uint32_t)(place >> 32) : UINT32_MAX;
     for (; id; id = next_class(graph, top, id), key = UINT32_MAX) {
         Extent *extent = &graph->extents[id];

@@ -203,8 +203,6 @@ size_t graph_population(Graph *graph, uint32_t id);
 void graph_compact(Graph *graph, uint32_t id);
 // Counts the buried nodes, and compacts where that pays. Must follow any burial.
 void graph_tidy(Graph *graph);
-// Gives a class its place in the match order, if it has none.
-void graph_rank(Graph *graph, const Class *class);
 // The rule that made a node, or 0.
 uint32_t graph_origin(const Graph *graph, Ref node);
 

@@ -13,16 +13,6 @@ struct LightResult {
     VEC(MisplacedLamp) misplaced;
 };
 
-LightSettings light_defaults(void) {
-    return (LightSettings){.rays = 30000,
-                           .depth = 10,
-                           .min_power = 0.001,
-                           .sensors = true,
-                           .buckets = 10,
-                           .shortest = 380,
-                           .longest = 720};
-}
-
 static bool check_spectral(const LightSettings *settings, Text *error) {
     bool weighted = settings->mode == MEASURE_WEIGHTED;
     int channels = weighted ? settings->weight_count : settings->buckets;

@@ -36,9 +36,6 @@ static inline bool light_is_cancelled(const LightSettings *settings) {
     return settings->is_cancelled && settings->is_cancelled(settings->context);
 }
 
-// Those of GroIMP's LightModel.
-LightSettings light_defaults(void);
-
 // emitted + created = absorbed + escaped + cut_off, over all wavelengths and clones, for one tile.
 typedef struct {
     double emitted;

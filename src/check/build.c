@@ -56,11 +56,6 @@ Tree *string_constant(Checker *c, const uint16_t *units, uint32_t length) {
     return tree;
 }
 
-Tree *text_constant(Checker *c, const char *text) {
-    uint16_t *units = arena_allocate(arena_of(c), strlen(text) * sizeof(uint16_t));
-    return string_constant(c, units, (uint32_t)utf8_to_utf16(text, strlen(text), units));
-}
-
 Local *new_local(Checker *c, Name name, Type *type) {
     return arena_copy(arena_of(c), &(Local){name, type, c->body->method, .serial = ++c->serial},
                       sizeof(Local));

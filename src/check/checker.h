@@ -182,7 +182,6 @@ Tree *integer(Checker *c, int32_t value);
 Tree *boolean(Checker *c, bool value);
 Tree *zero_of(Checker *c, Type *type);
 Tree *string_constant(Checker *c, const uint16_t *units, uint32_t length);
-Tree *text_constant(Checker *c, const char *text);
 Tree *nothing(Checker *c);
 Local *new_local(Checker *c, Name name, Type *type);
 Tree *local_tree(Checker *c, Local *local);

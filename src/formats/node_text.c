@@ -8,7 +8,8 @@
 // A large table that many nodes share would otherwise be written for each.
 enum { MAX_ELEMENTS = 1000, MAX_NESTING = 2, MAX_TUPLE = 16 };
 
-void text_number(Text *text, double value, Kind kind) {
+// The fewest digits that read back, and whole numbers without `.0`.
+static void text_number(Text *text, double value, Kind kind) {
     if (fabs(value) < 1e7 && value == (int32_t)value)
         text_long(text, (int32_t)value);
     else if (kind == KIND_FLOAT)

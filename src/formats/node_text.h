@@ -4,9 +4,6 @@
 #include "turtle/census.h"
 #include "vm/vm.h"
 
-// The fewest digits that read back, and whole numbers without `.0`.
-void text_number(Text *text, double value, Kind kind);
-
 // A field as it stands in a word: a number, a quoted string, a tuple or array in ( ) or { }, else a class's
 // name.
 void text_field(Text *text, const Vm *vm, Ref node, const FieldInfo *field);

@@ -6,9 +6,13 @@
 #include "scenery.h"
 
 static inline LightSettings with_rays(int rays) {
-    LightSettings settings = light_defaults();
-    settings.rays = rays;
-    return settings;
+    return (LightSettings){.rays = rays,
+                           .depth = 10,
+                           .min_power = 0.001,
+                           .sensors = true,
+                           .buckets = 10,
+                           .shortest = 380,
+                           .longest = 720};
 }
 
 // Every run must balance.

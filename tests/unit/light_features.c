@@ -254,11 +254,11 @@ static void odd_input(void) {
 
     Scene scene = {0};
     add_odd_shapes(&scene);
-    LightResult *result = run(&scene, light_defaults());
+    LightResult *result = run(&scene, with_rays(30000));
     CHECK(light_balance(result).emitted == 0 && light_error(result, 0, LIGHT_ABSORBED) == 0);
     light_free(result);
     for (LampKind kind = 0; kind <= LAMP_AMBIENT; kind++) add_lamp(&scene, kind, UP, DOWN, 1);
-    result = run(&scene, light_defaults());
+    result = run(&scene, with_rays(30000));
     vec_each (shape, &scene.shapes) CHECK(isfinite(power_of(result, shape->node, LIGHT_ABSORBED)));
     finish(&scene, result);
 }
