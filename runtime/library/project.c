@@ -1,33 +1,12 @@
-#include "library/project.h"
-
+// The natives that reach a project's files and saved objects.
 #include <string.h>
 
 #include "base/outfile.h"
 #include "library/arguments.h"
 #include "library/file_policy.h"
+#include "vm/project.h"
 
-static void mark_saved(Vm *vm, void *saved) { vm_mark(vm, *(Ref *)saved); }
-
-static const Part SAVED = {sizeof(Ref), NULL, mark_saved};
-
-static Ref saved_objects(Vm *vm) {
-    const Project *project = vm->host.project;
-    Ref *saved = vm_part(vm, &SAVED);
-    if (!*saved && project && project->saved) *saved = vm_new(vm, project->saved);
-    return *saved;
-}
-
-bool project_scenery(Vm *vm, Ref *scenery) {
-    const Project *project = vm->host.project;
-    Value result = {.r = 0};
-    bool is_made = !project || !project->has_scenery ||
-                   vm_call(vm, class_hook(vm->program, project->saved, "scenery"),
-                           &(Value){.r = saved_objects(vm)}, &result);
-    *scenery = result.r;
-    return is_made;
-}
-
-static void project_saved(Vm *vm, Value *frame) { frame[0].r = saved_objects(vm); }
+static void project_saved(Vm *vm, Value *frame) { frame[0].r = project_objects(vm); }
 
 // An item may lie in a subfolder of its kind, and a file also goes by its path.
 static bool is_called(const ProjectItem *item, const char *folder, const char *name) {

@@ -3,8 +3,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/numeral.h"
 #include "measured/dtd.h"
-#include "measured/numeral.h"
 
 // In the file's units.
 static const double SHORT_SHOOT = 7.07, DEFAULT_DIAMETER = 1.001, DEFAULT_LEAF_LENGTH = 50, LARGEST = 1e30;

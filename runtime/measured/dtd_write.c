@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/numeral.h"
 #include "measured/dtd.h"
-#include "measured/numeral.h"
 
 static const double MILLIMETRES = 1000;
 // A base that is further from its mother's axis than this part of their lengths needs a bridge.

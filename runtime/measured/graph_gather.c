@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/number.h"
-#include "measured/numeral.h"
+#include "base/numeral.h"
 #include "measured/survey_graph.h"
 #include "turtle/solid.h"
 #include "turtle/walk.h"

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "measured/numeral.h"
+#include "base/numeral.h"
 #include "measured/survey.h"
 
 typedef enum { PREAMBLE, CODE, CLASSES, DESCRIPTION, FEATURES, BODY, SECTIONS } Section;

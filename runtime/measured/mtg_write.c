@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "measured/numeral.h"
+#include "base/numeral.h"
 #include "measured/survey.h"
 
 // Beyond so many columns the largest subtree stays in its column, which keeps the table narrow.

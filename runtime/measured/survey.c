@@ -3,7 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "measured/numeral.h"
+#include "base/numeral.h"
 
 #define uthash_malloc(size) allocate(1, size)
 #include <uthash.h>

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "measured/numeral.h"
+#include "base/numeral.h"
 #include "scene/image.h"
 #include "terrain/height_map.h"
 

@@ -1,7 +1,7 @@
-#include "library/project.h"
 #include "scene/mesh.h"
 #include "turtle/builder.h"
 #include "turtle/solid.h"
+#include "vm/project.h"
 
 enum { MAX_CLONERS = UINT8_MAX };
 

@@ -3,7 +3,7 @@
 
 #include "api/handles.h"
 #include "formats/project_xml.h"
-#include "library/project.h"
+#include "vm/project.h"
 
 // One of the project's XML files.
 typedef struct {

@@ -1,4 +1,4 @@
-#include "measured/numeral.h"
+#include "base/numeral.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -18,6 +18,8 @@ typedef struct Project {
     bool has_scenery;
 } Project;
 
+// The one object of the class `saved`, made on first use, or 0.
+Ref project_objects(Vm *vm);
 // A node outside the graph that bears the lamps and shapes which were saved beside the RGGRoot, or 0.
 // False after a fault.
 bool project_scenery(Vm *vm, Ref *scenery);
