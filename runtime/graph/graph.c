@@ -63,7 +63,7 @@ Ref graph_last_child(Graph *graph, Ref parent) {
 
 void graph_insert(Graph *graph, Ref parent, Ref previous, Ref child, int32_t edge) {
     uint32_t *link = previous ? &links_of(graph, previous)->next : &links_of(graph, parent)->down;
-    Ref next = *link & ~3u;
+    Ref next = link_target(*link);
     Links *links = links_of(graph, child);
     links->up = parent | (links->up & LINK_SIDE) | (edge == EDGE_BRANCH ? LINK_BRANCH : 0);
     link_set(&links->next, next);
@@ -113,7 +113,7 @@ void graph_move_children(Graph *graph, Ref from, Ref to, Ref previous) {
     each_child (child, graph, from) link_set(&links_of(graph, last = child)->up, to);
     link_set(&links_of(graph, from)->down, 0);
     uint32_t *link = previous ? &links_of(graph, previous)->next : &links_of(graph, to)->down;
-    Ref next = *link & ~3u;
+    Ref next = link_target(*link);
     link_set(&links_of(graph, last)->next, next);
     link_set(link, first);
     graph->version++;

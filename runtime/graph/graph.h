@@ -99,9 +99,15 @@ typedef struct {
 } Graph;
 
 static inline Links *links_of(const Graph *graph, Ref node) { return (Links *)(graph->base + node); }
-static inline Ref node_parent(const Graph *graph, Ref node) { return links_of(graph, node)->up & ~3u; }
-static inline Ref node_child(const Graph *graph, Ref node) { return links_of(graph, node)->down & ~3u; }
-static inline Ref node_sibling(const Graph *graph, Ref node) { return links_of(graph, node)->next & ~3u; }
+// The node that a link leads to, without the flags.
+static inline Ref link_target(uint32_t link) { return link & ~(uint32_t)LINK_FLAGS; }
+static inline Ref node_parent(const Graph *graph, Ref node) { return link_target(links_of(graph, node)->up); }
+static inline Ref node_child(const Graph *graph, Ref node) {
+    return link_target(links_of(graph, node)->down);
+}
+static inline Ref node_sibling(const Graph *graph, Ref node) {
+    return link_target(links_of(graph, node)->next);
+}
 static inline NodeState node_state(const Graph *graph, Ref node) { return links_of(graph, node)->down & 3; }
 static inline bool node_is_live(const Graph *graph, Ref node) { return node_state(graph, node) >= NODE_LIVE; }
 static inline bool node_has_side(const Graph *graph, Ref node) {

@@ -89,26 +89,35 @@ static void break_cycles(Derivation *derivation) {
     vec_free(&derivation->rehung);
 }
 
-static void apply_edges(Derivation *derivation) {
-    Rewriter *rewriter = &derivation->vm->rewriter;
-    Graph *graph = derivation->graph;
+static void disconnect_and_release(Rewriter *rewriter, Graph *graph) {
     vec_each (change, &rewriter->changes) {
         if (change->kind == CHANGE_DISCONNECT) graph_disconnect(graph, change->a, change->b, change->bits);
         if (change->kind != CHANGE_RELEASE || !node_is_live(graph, change->a)) continue;
         node_set_state(graph, change->a, NODE_LIVE);
         links_of(graph, change->a)->next &= ~(uint32_t)LINK_MARK;
     }
+}
+
+static void add_edges(Derivation *derivation) {
+    vec_each (change, &derivation->vm->rewriter.changes) {
+        bool is_wanted = change->kind == CHANGE_CONNECT ||
+                         (change->kind == CHANGE_CONNECT_ONCE &&
+                          !graph_joins(derivation->graph, change->a, change->b, change->bits, EITHER_WAY));
+        size_t rehung = derivation->rehung.count;
+        if (is_wanted) derivation_connect(derivation, change->a, change->b, change->bits);
+        // The search for cycles starts from old nodes only.
+        if (change->is_new) derivation->rehung.count = rehung;
+    }
+}
+
+static void apply_edges(Derivation *derivation) {
+    Rewriter *rewriter = &derivation->vm->rewriter;
+    Graph *graph = derivation->graph;
+    disconnect_and_release(rewriter, graph);
     // Before edges are added, so that a child of a deleted node can take its new parent inline.
     vec_each (change, &rewriter->changes)
         if (change->kind == CHANGE_DELETE) graph_isolate(graph, change->a);
-    vec_each (change, &rewriter->changes) {
-        bool is_wanted = change->kind == CHANGE_CONNECT ||
-                         (change->kind == CHANGE_CONNECT_ONCE &&
-                          !graph_joins(graph, change->a, change->b, change->bits, EITHER_WAY));
-        size_t rehung = derivation->rehung.count;
-        if (is_wanted) derivation_connect(derivation, change->a, change->b, change->bits);
-        if (change->is_new) derivation->rehung.count = rehung;
-    }
+    add_edges(derivation);
     vec_each (change, &rewriter->changes) {
         // An edge that one match deletes and another adds is deleted.
         if (change->kind == CHANGE_DISCONNECT) graph_disconnect(graph, change->a, change->b, change->bits);

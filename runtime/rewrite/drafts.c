@@ -48,6 +48,7 @@ static void hold_from_register(Vm *vm, uint32_t word) {
 }
 
 // A search that is under way would go on through the rest of its run, and take renewed nodes for old ones.
+// It keeps that rest as two neighbouring words, of a register or of a scratch array.
 static void hold_span(Vm *vm, uint32_t from, uint32_t to) {
     if (from >= to || (from ^ (to - 1)) >= PAGE_BYTES || !heap_is_slot(&vm->heap, from)) return;
     const Page *page = page_of(&vm->heap, from);
@@ -119,6 +120,7 @@ static Ref replace_held(Vm *vm, const Class *class, Ref old) {
     return node;
 }
 
+// Copies each draft over its node, and lists the nodes as runs, whose `key` says whether they are renewed.
 static inline void apply_run(Vm *vm, const Class *class, uint32_t size, Run drafts, Runs *runs) {
     char *base = vm->heap.base;
     Run run = {.rule = drafts.rule};
@@ -127,7 +129,7 @@ static inline void apply_run(Vm *vm, const Class *class, uint32_t size, Run draf
         bool is_renewed = !(((Links *)(base + node))->next & LINK_HELD);
         if (unlikely(!is_renewed)) node = replace_held(vm, class, node);
         Links *links = (Links *)(base + node);
-        links->down = (links->down & ~3u) | NODE_LIVE;
+        links->down = link_target(links->down) | NODE_LIVE;
         memcpy(links + 1, base + draft + sizeof(Ref), size - sizeof(Links));
         if (unlikely(node != run.end || is_renewed != run.key)) {
             if (run.start) vec_push(runs, run);
@@ -143,6 +145,7 @@ static void apply_class(Vm *vm, const Class *class) {
     Extent *extent = &vm->graph.extents[class->id];
     Runs runs = {0};
     vec_each (run, &extent->pending) {
+        // Drafts lie in pages without a class, so this is a run of nodes.
         if (class_of(vm, run->start)) {
             vec_push(&runs, *run);
             continue;

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+enum { MOST_SIBLINGS_PASSED = 4 }; // by a quick replacement
+
 typedef struct {
     Ref from, to;
     int32_t bits;
@@ -38,6 +40,7 @@ static void collect_edges(const Graph *graph, Ref node, int32_t mask, Way way, E
     }
 }
 
+// Gives b the edges of a on one side.
 static void transfer(Derivation *derivation, const Change *change, Way way, bool moves) {
     Edges edges = {0};
     if (change->a != change->b) collect_edges(derivation->graph, change->a, change->bits, way, &edges);
@@ -104,16 +107,17 @@ static void inherit_outgoing(Graph *graph, Ref old, Ref heir) {
 // Most replacements are of an ordinary node that is among the first children of its parent.
 static inline bool replace_quickly(Graph *graph, Replacement replacement) {
     Links old = *links_of(graph, replacement.old);
-    Ref parent = old.up & ~3u, child = old.down & ~3u;
+    Ref parent = link_target(old.up), child = link_target(old.down);
     if (!parent || old.up & LINK_SIDE || old.next & LINK_FLAGS) return false;
     Links *first = links_of(graph, replacement.first), *last = links_of(graph, replacement.last);
     uint32_t *link = &links_of(graph, parent)->down;
-    for (int i = 0; (*link & ~3u) != replacement.old; i++, link = &links_of(graph, *link & ~3u)->next)
-        if (i == 4) return false;
+    for (int i = 0; link_target(*link) != replacement.old;
+         i++, link = &links_of(graph, link_target(*link))->next)
+        if (i == MOST_SIBLINGS_PASSED) return false;
     link_set(link, replacement.first);
     first->up |= old.up;
     first->next |= old.next;
-    if (child && last->down > LINK_FLAGS) {
+    if (child && link_target(last->down)) {
         inherit_outgoing(graph, replacement.old, replacement.last);
     } else if (child) {
         last->down |= child;
@@ -167,6 +171,7 @@ static bool list_heirs(const Heirs *heirs, Ref node, Way way, int32_t bit, Edges
     return false;
 }
 
+// Each edge that has an heir at either end, once.
 static Edges edges_with_heirs(const Graph *graph, const Heirs *heirs) {
     Edges edges = {0}, leaving = {0};
     for (size_t i = 0; i < heirs->changes.count; i++) {
@@ -213,9 +218,9 @@ static void note_heirs(Derivation *derivation) {
     for (size_t i = 0; i < rewriter->changes.count; i++) {
         const Change *in = &rewriter->changes.at[i];
         if (in->kind != CHANGE_REDIRECT_IN || !in->is_new) continue;
-        bool is_long =
+        bool spans_nodes =
             i + 1 < rewriter->changes.count && in[1].kind == CHANGE_REDIRECT_OUT && in[1].a != in->a;
-        if (may_have_cycles || is_long) vec_push(&derivation->rehung, in->b);
+        if (may_have_cycles || spans_nodes) vec_push(&derivation->rehung, in->b);
     }
 }
 

@@ -1,4 +1,5 @@
 // Reads a pattern from left to right into a plan, declaring its variables as it goes.
+#include <ctype.h>
 #include <string.h>
 
 #include "base/guard.h"
@@ -23,10 +24,10 @@ Vertex *new_vertex(Reader *r) {
     return vertex;
 }
 
-Step *add_plan_step(Reader *r, StepKind kind, Vertex *from, Vertex *to, Tree *tree, uint32_t reads) {
+Step *add_plan_step(Reader *r, StepKind kind, Vertex *from, Vertex *to, Tree *tree, uint32_t first_read) {
     Checker *c = r->c;
     Step *step = arena_copy(arena_of(c), &(Step){kind, from, to, tree}, sizeof(Step));
-    for (; reads < c->reads.count; reads++) list_add(c, &step->needs, c->reads.at[reads]);
+    for (uint32_t i = first_read; i < c->reads.count; i++) list_add(c, &step->needs, c->reads.at[i]);
     list_add(c, &r->plan->steps, step);
     return step;
 }
@@ -41,16 +42,16 @@ static void require_type(Reader *r, Vertex *vertex, Type *type) {
         vertex->node->type = vertex->node->local->type = type;
 }
 
-static void bind_variable(Reader *r, Local *local, Tree *value, uint32_t reads) {
+static void bind_variable(Reader *r, Local *local, Tree *value, uint32_t first_read) {
     Tree *binding = assign(r->c, local_tree(r->c, local), convert(r->c, value, local->type));
-    Step *step = add_plan_step(r, STEP_CODE, NULL, NULL, binding, reads);
+    Step *step = add_plan_step(r, STEP_CODE, NULL, NULL, binding, first_read);
     list_add(r->c, &step->gives, local);
 }
 
-static void give_variable(Reader *r, Name name, Tree *value, Pos pos, uint32_t reads) {
+static void give_variable(Reader *r, Name name, Tree *value, Pos pos, uint32_t first_read) {
     Local *local = declare_local(r->c, name, value->type, pos);
     plan_owns(r, local);
-    bind_variable(r, local, value, reads);
+    bind_variable(r, local, value, first_read);
 }
 
 // A variable that the query declares without a value is bound where it first stands as a node or argument.
@@ -176,13 +177,13 @@ static void read_arguments(Reader *r, Ast *call, Type *type, Tree *node, uint32_
 // A value that is no node stands in the graph inside a wrapper. Gives the value.
 static Tree *unwrap(Reader *r, Vertex *vertex, Type *type) {
     Checker *c = r->c;
-    uint32_t reads = c->reads.count;
+    uint32_t first_read = c->reads.count;
     bool is_light = type->kind == KIND_REF && is_subtype(c, type, builtin(c, "Light"));
     const char *content = is_light ? "Light" : type->kind == KIND_REF ? "Object" : type->name;
-    require_type(r, vertex, builtin(c, name_format(c, "%c%sNode", content[0] & ~0x20, content + 1)));
+    require_type(r, vertex, builtin(c, name_format(c, "%c%sNode", toupper(content[0]), content + 1)));
     Tree *value = find_property(c, node_of_vertex(r, vertex), named(c, is_light ? "light" : "value"), true);
     if (type->kind == KIND_REF)
-        add_plan_step(r, STEP_CODE, NULL, NULL, test(c, is_instance_of(c, value, type)), reads);
+        add_plan_step(r, STEP_CODE, NULL, NULL, test(c, is_instance_of(c, value, type)), first_read);
     return retyped(c, value, type);
 }
 
@@ -206,14 +207,14 @@ static bool read_predicate(Reader *r, Ast *pattern, Vertex *vertex) {
         if (method->result->kind != KIND_BOOLEAN || !method->parameters.count ||
             !is_node(c, method->parameters.at[0]))
             continue;
-        uint32_t reads = c->reads.count;
+        uint32_t first_read = c->reads.count;
         require_type(r, vertex, method->parameters.at[0]);
         Trees arguments =
             joined_trees(c, TREES(c, node_of_vertex(r, vertex)), check_arguments(c, pattern->args));
         Tree *holds = try_function(c, pattern->name, arguments);
         add_plan_step(r, STEP_CODE, NULL, NULL,
                       test(c, holds ? holds : report_no_overload(c, pattern->name, methods, arguments)),
-                      reads);
+                      first_read);
         return true;
     }
     return false;
@@ -221,7 +222,7 @@ static bool read_predicate(Reader *r, Ast *pattern, Vertex *vertex) {
 
 static void read_given(Reader *r, Ast *pattern, Vertex *vertex) {
     Checker *c = r->c;
-    uint32_t reads = c->reads.count;
+    uint32_t first_read = c->reads.count;
     Tree *value = check_expression(c, pattern);
     if (!is_error(c, value) && !is_node(c, value->type) && !value->type->class.is_interface)
         value = error_once(c, pattern->pos,
@@ -231,7 +232,7 @@ static void read_given(Reader *r, Ast *pattern, Vertex *vertex) {
     if (!vertex->types.count) vertex->node->type = vertex->node->local->type = value->type;
     if (value->kind == TREE_LOCAL) vertex->variable = value->local;
     vertex->is_given = r->match->may_stray = true;
-    add_plan_step(r, STEP_GIVE, NULL, vertex, value, reads);
+    add_plan_step(r, STEP_GIVE, NULL, vertex, value, first_read);
 }
 
 void describe_vertex(Reader *r, Ast *pattern, Vertex *vertex) {
@@ -239,10 +240,10 @@ void describe_vertex(Reader *r, Ast *pattern, Vertex *vertex) {
     c->pos = pattern->pos;
     Local *declared = take_declared(r, pattern);
     if (declared && is_node(c, declared->type)) {
-        uint32_t reads = c->reads.count;
+        uint32_t first_read = c->reads.count;
         require_type(r, vertex, declared->type);
         vertex->variable = declared;
-        bind_variable(r, declared, node_of_vertex(r, vertex), reads);
+        bind_variable(r, declared, node_of_vertex(r, vertex), first_read);
         return;
     }
     Type *type = pattern_type(c, pattern);
@@ -260,12 +261,12 @@ void describe_vertex(Reader *r, Ast *pattern, Vertex *vertex) {
         read_given(r, pattern, vertex);
         return;
     }
-    uint32_t reads = c->reads.count;
+    uint32_t first_read = c->reads.count;
     bool is_wrapped = type != c->error && !is_node(c, type) && !type->class.is_interface && type != c->object;
     if (!is_wrapped) require_type(r, vertex, type);
     vertex->value = is_wrapped ? unwrap(r, vertex, type) : NULL;
     if (pattern->kind == AST_CALL)
-        read_arguments(r, pattern, type, is_wrapped ? vertex->value : node_of_vertex(r, vertex), reads);
+        read_arguments(r, pattern, type, is_wrapped ? vertex->value : node_of_vertex(r, vertex), first_read);
 }
 
 // The vertex of this pattern that a name stands for.
@@ -282,9 +283,9 @@ static void read_label(Reader *r, Ast *node, Vertex *vertex) {
     Checker *c = r->c;
     Local *local = vertex->node->local;
     if (vertex->value || local->name) {
-        uint32_t reads = c->reads.count;
+        uint32_t first_read = c->reads.count;
         Tree *itself = node_of_vertex(r, vertex);
-        give_variable(r, node->name, vertex->value ? vertex->value : itself, node->pos, reads);
+        give_variable(r, node->name, vertex->value ? vertex->value : itself, node->pos, first_read);
         return;
     }
     declare_local(c, node->name, local->type, node->pos);
@@ -292,6 +293,7 @@ static void read_label(Reader *r, Ast *node, Vertex *vertex) {
     local->name = node->name;
 }
 
+// The embedding's *out* is the last node outside contexts and brackets.
 static void note_end(Reader *r, Vertex *vertex) {
     if (r->contexts || r->brackets) return;
     r->out = vertex;
@@ -331,7 +333,8 @@ static Reader read_part(Reader *r, Ast *query, const Tip *start, Match *match) {
                    match ? match : arena_new(arena_of(c), Match), .effects = r->effects};
     if (start) {
         need_tail(&part);
-        part.tip = (Tip){part.tip.tail, NULL, NULL, start->merges, start->is_opened, start->link_is_context};
+        part.tip = (Tip){part.tip.tail, .merges = start->merges, .is_opened = start->is_opened,
+                         .link_is_context = start->link_is_context};
     }
     read_query(&part, query);
     part.plan->end = part.tip.tail;
@@ -353,7 +356,7 @@ static void take_over_locals(Reader *r, Step *step, const Plan *part) {
 static void read_closure(Reader *r, Ast *closure) {
     Checker *c = r->c;
     need_tail(r);
-    uint32_t reads = c->reads.count;
+    uint32_t first_read = c->reads.count;
     Binding *scope = c->body->scope;
     Plan *body = read_part(r, closure, &(Tip){.merges = true}, NULL).plan;
     c->body->scope = scope;
@@ -362,11 +365,11 @@ static void read_closure(Reader *r, Ast *closure) {
     Tree *most =
         closure->right ? convert(c, check_single(c, closure->right, "a count"), PRIMITIVE(c, INT)) : NULL;
     Plan *stop = closure->then ? read_part(r, closure->then, &(Tip){.merges = true}, NULL).plan : NULL;
-    Step *step = add_plan_step(r, STEP_CLOSURE, r->tip.tail, NULL, least, reads);
+    Step *step = add_plan_step(r, STEP_CLOSURE, r->tip.tail, NULL, least, first_read);
     step->body = body;
     step->most = most;
     step->stop = stop;
-    r->tip = (Tip){r->tip.tail, closure, step};
+    r->tip = (Tip){r->tip.tail, .link = closure, .closure = step};
     bool ends_path = !closure->next && !r->contexts;
     if (!stop && !ends_path) return;
     if (stop) take_over_locals(r, step, stop);
@@ -390,7 +393,7 @@ static bool is_like_node(const Ast *option) {
 static void read_option(Reader *r, Ast *option) {
     Checker *c = r->c;
     if (r->tip.link) need_tail(r), r->tip.merges = true;
-    uint32_t reads = c->reads.count;
+    uint32_t first_read = c->reads.count;
     Vertex *from = r->tip.tail;
     Tip start = r->tip;
     start.merges |= !is_like_node(option) && !start.is_opened;
@@ -398,7 +401,7 @@ static void read_option(Reader *r, Ast *option) {
     Plan *body = part.plan;
     if (!r->contexts) list_replaced(r, body, from != NULL);
     body->outer = r->plan;
-    Step *step = add_plan_step(r, STEP_OPTION, from, NULL, NULL, reads);
+    Step *step = add_plan_step(r, STEP_OPTION, from, NULL, NULL, first_read);
     step->body = body;
     step->flags = option->flags;
     take_over_locals(r, step, body);
@@ -440,12 +443,13 @@ static bool is_unset(const Ast *code, Name name) {
 
 static void read_code(Reader *r, Ast *code) {
     Checker *c = r->c;
-    uint32_t reads = c->reads.count;
+    uint32_t first_read = c->reads.count;
     Binding *scope = c->body->scope;
+    // As if it read the node before it, the code waits until that is bound.
     if (r->tip.tail) node_of_vertex(r, r->tip.tail);
     Tree *statements = check_statements(c, code->kind == AST_CODE ? code->body : NULL);
     if (code->kind == AST_LOCALS) statements = declare_variables(c, code, false);
-    Step *step = add_plan_step(r, STEP_CODE, NULL, NULL, statements, reads);
+    Step *step = add_plan_step(r, STEP_CODE, NULL, NULL, statements, first_read);
     step->is_block = code->kind == AST_CODE;
     for (Binding *binding = c->body->scope; binding != scope; binding = binding->outer) {
         if (!binding->local) continue;
@@ -468,7 +472,7 @@ static void read_elements(Reader *r, Ast *elements) {
         case AST_NODE: read_node(r, element); break;
         case AST_EDGE:
             need_tail(r);
-            r->tip = (Tip){r->tip.tail, element, .link_is_context = r->contexts > 0};
+            r->tip = (Tip){r->tip.tail, .link = element, .link_is_context = r->contexts > 0};
             break;
         case AST_BRANCH: read_branch(r, element); break;
         case AST_CONTEXT:
@@ -485,10 +489,10 @@ static void read_elements(Reader *r, Ast *elements) {
 
 static void read_condition(Reader *r, Ast *condition) {
     Checker *c = r->c;
-    uint32_t reads = c->reads.count;
+    uint32_t first_read = c->reads.count;
     int effects = c->effects;
     Tree *holds = check_condition(c, condition->left);
-    Step *step = add_plan_step(r, STEP_CONDITION, NULL, NULL, holds, reads);
+    Step *step = add_plan_step(r, STEP_CONDITION, NULL, NULL, holds, first_read);
     step->has_effects = c->effects != effects;
     step->follows_effects = c->effects != r->effects;
 }

@@ -29,8 +29,8 @@ typedef struct {
 
 void plan_owns(Reader *r, Local *local);
 Vertex *new_vertex(Reader *r);
-// The step depends on the variables that have been read since `reads`.
-Step *add_plan_step(Reader *r, StepKind kind, Vertex *from, Vertex *to, Tree *tree, uint32_t reads);
+// The step depends on the variables that Checker.reads lists from `first_read` on.
+Step *add_plan_step(Reader *r, StepKind kind, Vertex *from, Vertex *to, Tree *tree, uint32_t first_read);
 Tree *node_of_vertex(Reader *r, Vertex *vertex);
 void describe_vertex(Reader *r, Ast *pattern, Vertex *vertex);
 
@@ -38,5 +38,5 @@ void describe_vertex(Reader *r, Ast *pattern, Vertex *vertex);
 
 Trees joined_trees(Checker *c, Trees first, Trees rest);
 void add_pattern_edge(Reader *r, Vertex *from, Vertex *to, Tree *mask, Way way, bool is_context,
-                      uint32_t reads);
+                      uint32_t first_read);
 void add_written_edge(Reader *r, Ast *edge, Vertex *from, Vertex *to, bool is_context);

@@ -26,8 +26,8 @@ Tree *carrier_bits(Checker *c, Way way, Way side) {
 }
 
 void add_pattern_edge(Reader *r, Vertex *from, Vertex *to, Tree *mask, Way way, bool is_context,
-                      uint32_t reads) {
-    add_plan_step(r, STEP_EDGE, from, to, mask, reads)->way = way;
+                      uint32_t first_read) {
+    add_plan_step(r, STEP_EDGE, from, to, mask, first_read)->way = way;
     if (!is_context) list_add(r->c, &r->match->edges, (MatchedEdge){from->node, to->node, mask, way});
 }
 
@@ -72,13 +72,13 @@ static void declare_edge_lists(Reader *r, Ast *method) {
 static bool add_method_edge(Reader *r, Ast *method, Vertex *from, Vertex *to) {
     Checker *c = r->c;
     declare_edge_lists(r, method);
-    uint32_t reads = c->reads.count;
+    uint32_t first_read = c->reads.count;
     Methods visible = visible_methods(c, method->name);
     Tree *path = method->args || (visible.count && !visible.at[0]->owner->class.is_builtin)
                      ? NULL
                      : builtin_path(r, method->name, from, to->node->type);
     if (path) {
-        add_plan_step(r, STEP_PATH, from, to, path, reads)->never_stays =
+        add_plan_step(r, STEP_PATH, from, to, path, first_read)->never_stays =
             strcmp(method->name, "descendants") != 0;
         return true;
     }
@@ -94,7 +94,7 @@ static bool add_method_edge(Reader *r, Ast *method, Vertex *from, Vertex *to) {
         arguments = joined_trees(c, TREES(c, is_own ? NULL : start, node_of_vertex(r, to)), arguments);
         Tree *holds =
             is_own ? try_method(c, start, method->name, arguments) : try_function(c, method->name, arguments);
-        add_plan_step(r, STEP_CODE, NULL, NULL, test(c, holds), reads);
+        add_plan_step(r, STEP_CODE, NULL, NULL, test(c, holds), first_read);
         return true;
     }
     bool takes_class = choose_overload(c, visible, joined_trees(c, TREES(c, start, any_class), arguments)) ||
@@ -109,7 +109,7 @@ static bool add_method_edge(Reader *r, Ast *method, Vertex *from, Vertex *to) {
                         "boolean, or takes the first and gives nodes",
                         method->name, start->type->name, to->node->type->name);
     r->match->may_stray = true;
-    add_plan_step(r, STEP_PATH, from, to, path, reads);
+    add_plan_step(r, STEP_PATH, from, to, path, first_read);
     return true;
 }
 
@@ -126,10 +126,10 @@ void add_written_edge(Reader *r, Ast *edge, Vertex *from, Vertex *to, bool is_co
             error_at(c, inner->pos, "a method leads one way: write -%s-> or <-%s-", inner->name, inner->name);
         return;
     }
-    uint32_t reads = c->reads.count;
+    uint32_t first_read = c->reads.count;
     if (!is_named || !find_type(c, c->body->type, c->body->scope, inner->name)) {
         add_pattern_edge(r, from, to, convert(c, edge_token_bits(c, edge), PRIMITIVE(c, INT)), way,
-                         is_context, reads);
+                         is_context, first_read);
         return;
     }
     Vertex *carrier = new_vertex(r);
