@@ -10,6 +10,7 @@ typedef struct {
 
 #define EMIT(...) list_add(s->c, &s->code, __VA_ARGS__)
 
+// A local names its plan only until a step has given it a value.
 static bool is_bound(const Vertex *vertex) { return !vertex->node->local->plan; }
 
 static bool lists(const Locals *locals, const Local *local) {
@@ -167,20 +168,25 @@ static void run(Schedule *s, Step *step) {
     for (uint32_t i = 0; i < step->gives.count; i++) step->gives.at[i]->plan = NULL;
 }
 
-// The steps that can run now, by how little they widen the search; 0 if it cannot run.
-static int urgency(const Schedule *s, const Step *step) {
-    if (!is_ready(s, step)) return 0;
-    if (step->kind == STEP_CONDITION) return step->has_effects ? 1 : 6;
-    if (step->kind <= STEP_GIVE) return 6;
+// The less a step widens the search, the sooner it runs. Those below FOLLOWING wait for searches of classes.
+typedef enum { BLOCKED, EFFECTFUL, OPTIONAL, FIRST_MATCH, FOLLOWING, JOINING, IMMEDIATE } Urgency;
+
+static Urgency urgency(const Schedule *s, const Step *step) {
+    if (!is_ready(s, step)) return BLOCKED;
+    if (step->kind == STEP_CONDITION) return step->has_effects ? EFFECTFUL : IMMEDIATE;
+    if (step->kind == STEP_CODE || step->kind == STEP_GIVE) return IMMEDIATE;
     if (step->kind == STEP_OPTION)
-        return step->from && !is_bound(step->from) ? 0 : step->flags & IS_OPTIONAL ? 2 : 3;
-    if (is_bound(step->from) && is_bound(step->to)) return 5;
-    if ((is_bound(step->from) ? step->to : step->from)->ends_option) return 0;
+        return step->from && !is_bound(step->from) ? BLOCKED
+               : step->flags & IS_OPTIONAL         ? OPTIONAL
+                                                   : FIRST_MATCH;
+    if (is_bound(step->from) && is_bound(step->to)) return JOINING;
+    if ((is_bound(step->from) ? step->to : step->from)->ends_option) return BLOCKED;
     bool is_reversible = step->kind == STEP_EDGE || (step->kind == STEP_CLOSURE && !step->stop);
-    return is_bound(step->from) || (is_reversible && is_bound(step->to)) ? 4 : 0;
+    return is_bound(step->from) || (is_reversible && is_bound(step->to)) ? FOLLOWING : BLOCKED;
 }
 
-static Step *next_step(const Schedule *s, int least) {
+// The first of the most urgent. Conditions keep their order, among themselves and after blocks of code.
+static Step *next_step(const Schedule *s, Urgency least) {
     Step *best = NULL;
     bool condition_waits = false;
     for (uint32_t i = 0; i < s->plan->steps.count; i++) {
@@ -195,7 +201,7 @@ static Step *next_step(const Schedule *s, int least) {
 static bool has_ready_option(const Schedule *s, const Vertex *end) {
     for (uint32_t i = 0; i < s->plan->steps.count; i++) {
         const Step *step = s->plan->steps.at[i];
-        if (step->kind == STEP_OPTION && step->to == end) return urgency(s, step);
+        if (step->kind == STEP_OPTION && step->to == end) return urgency(s, step) != BLOCKED;
     }
     return false;
 }
@@ -209,11 +215,12 @@ static Vertex *choose_start(const Schedule *s) {
         Vertex *vertex = s->plan->vertices.at[i];
         if (!is_bound(vertex) && vertex->ends_option && has_ready_option(s, vertex)) return best;
         if (is_bound(vertex) || vertex->is_given) continue;
-        int score = 2 + (vertex->node->type != s->c->node);
+        bool is_led_to = false;
         for (uint32_t k = 0; k < s->plan->steps.count; k++) {
             const Step *step = s->plan->steps.at[k];
-            if (step->to == vertex && (step->kind == STEP_PATH || step->stop)) score &= 1;
+            is_led_to |= step->to == vertex && (step->kind == STEP_PATH || step->stop);
         }
+        int score = (is_led_to ? 0 : 2) + (vertex->node->type != s->c->node);
         if (score > best_score) best = vertex, best_score = score;
     }
     return best;
@@ -242,9 +249,9 @@ Tree *schedule(Checker *c, Plan *plan, Vertex *entry, Tree *node) {
         settle(s, entry, node->type, true);
     }
     for (;;) {
-        Step *step = next_step(s, 4);
+        Step *step = next_step(s, FOLLOWING);
         Vertex *start = step ? NULL : choose_start(s);
-        if (!step && !start) step = next_step(s, 1);
+        if (!step && !start) step = next_step(s, EFFECTFUL);
         if (step)
             run(s, step);
         else if (start)
