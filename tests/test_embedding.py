@@ -1,26 +1,13 @@
 """The installed libraries and Python package, and the examples in the pages on sweeps and embedding."""
 import os
 import re
-import subprocess
 import sys
 
 import pytest
 from conftest import BUILD, ROOT
+from programs import make, run
 
 IS_SANITIZED = b"libasan.so" in (BUILD / "xylem").read_bytes()
-
-
-def run(*command, **options):
-    done = subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-def make(*arguments):
-    # The files are taken as they are, since other tests are using them.
-    built = [f"--old-file={os.path.relpath(BUILD / name, ROOT)}" for name in ("xylem", "libxylem.a")]
-    run("make", "-C", ROOT, f"BUILD={os.path.relpath(BUILD, ROOT)}", *built, *arguments,
-        env={**os.environ, "MAKEFLAGS": ""})
 
 
 @pytest.fixture(scope="module")

@@ -8,22 +8,10 @@ import tarfile
 import pytest
 from conftest import BUILD, ROOT
 from PIL import Image
+from programs import make, run
 
 SHARE = BUILD / "packaging/share"
 MODELS = sorted(path for path in (ROOT / "models").iterdir() if path.suffix in (".rgg", ".lsys"))
-
-
-def run(*command, status=0, **options):
-    done = subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
-    assert done.returncode == status, done.stdout + done.stderr
-    return done.stdout + done.stderr
-
-
-def make(*arguments, **options):
-    # The files are taken as they are, since other tests are using them.
-    build = os.path.relpath(BUILD, ROOT)
-    return run("make", "-s", "-C", ROOT, f"BUILD={build}", f"--old-file={build}/xylem",
-               f"--old-file={build}/libxylem.a", *arguments, env={**os.environ, "MAKEFLAGS": ""}, **options)
 
 
 @pytest.mark.parametrize("path", MODELS, ids=lambda path: path.name)
