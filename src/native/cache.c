@@ -1,5 +1,6 @@
 // When to build, where the result goes, and loading it.
 #include <dlfcn.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -121,7 +122,7 @@ static void run_script(const char *script, const char *stem, bool is_quiet) {
     pid_t shell;
     if (!posix_spawn(&shell, "/bin/sh", &actions, NULL,
                      (char *[]){"sh", "-c", (char *)script, "sh", (char *)stem, NULL}, environ))
-        waitpid(shell, NULL, 0);
+        TEMP_FAILURE_RETRY(waitpid(shell, NULL, 0));
     posix_spawn_file_actions_destroy(&actions);
 }
 
