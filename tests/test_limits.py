@@ -77,7 +77,7 @@ PAST_LIMITS = {
     "superclasses": (doing("", numbered("class C{} extends C{} {{}}", 5000) + "class C5000 {}"), "", "200 superclasses"),
     "classes": (doing("", numbered("class C{} {{}}", 60001)), "", "at most 60000 classes"),
     "pattern": (doing("count((* " + "F " * 101 + "*));"), "", "at most 100 nodes"),
-    "variables": (doing(numbered("int v{};", 60001)), "", "is too long: split it"),
+    "variables": (doing(numbered("int v{};", 100000)), "", "at most 5000 variables"),
     "calls": (doing("f();", "void f() { f(); }"), "", "calls are nested more than"),
     "instantiation": ({"M.rgg": "module A ==> F A;\nprotected void init() [ Axiom ==> A; ]"}, "-o a.glb", "1000"),
     "nodes": (DOUBLING, "--steps 99 --max-nodes 100000", "past 100000 nodes; --max-nodes"),

@@ -22,6 +22,7 @@ typedef struct Binding {
     Local *local;
     Type *type;
     struct Binding *outer;
+    int depth;
 } Binding;
 
 // Where `break` and `continue` can go.

@@ -1,11 +1,19 @@
 // Variables: scopes, fields, properties, and what local classes capture.
 #include <string.h>
 
+#include "base/guard.h"
 #include "base/suggestion.h"
 #include "check/checker.h"
 
+// Names are looked for from the innermost outward.
+enum { MAX_BINDINGS = 5000 };
+
 void add_binding(Checker *c, Name name, Local *local, Type *type) {
-    c->body->scope = arena_copy(arena_of(c), &(Binding){name, local, type, c->body->scope}, sizeof(Binding));
+    int depth = c->body->scope ? c->body->scope->depth + 1 : 1;
+    if (depth > MAX_BINDINGS)
+        fail("at most %d variables can be in scope at once: use an array", MAX_BINDINGS);
+    c->body->scope =
+        arena_copy(arena_of(c), &(Binding){name, local, type, c->body->scope, depth}, sizeof(Binding));
 }
 
 Local *find_local(Checker *c, Name name) {
