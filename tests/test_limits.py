@@ -85,6 +85,7 @@ PAST_LIMITS = {
     "memory of text": (doing('for (String s = "x";;) s += s;'), "--max-memory 20", "--max-memory"),
     "memory of changes": (doing("F f = new F(); for (;;) f[length] := 1;"), "--max-memory 20", "--max-memory"),
     "array": (doing("double[] a = new double[2000000000];"), "", "an array of 2000000000 elements needs 15258 MB"),
+    "dataset": (doing('dataset("a").getCell(100000, 100000);'), "", "at most 100000000 cells"),
     "archive": ({"P.gsz": sparse(513 << 20)}, "", "limit of 512 MB"),
     "unpacked archive": ({"P.gsz": archive(1, 513 << 20)}, "", "limit of 512 MB"),
     "files in an archive": ({"P.gsz": archive(50001)}, "", "more than 50000 files"),
@@ -94,6 +95,10 @@ PAST_LIMITS = {
     "threads": (BALL, "--threads 1025", "1024"),
     "rays": (doing("new LightModel(10000000001L, 5).compute();"), "", "1 to 10000000000 rays"),
     "reflections": (doing("new LightModel(1000, 10001).compute();"), "", "0 to 10000"),
+    "channels": (doing("FluxLightModel m = new FluxLightModel(9, 1); m.setMeasureMode(MeasureMode.FULL_SPECTRUM);"
+                       "m.setSpectralBuckets(513); m.compute();"), "", "1 to 512"),
+    "image": ({**doing('new Terrain("a.png", 1, 1);'), "a.png": lambda path: Image.new("1", (8193, 8192)).save(path)},
+              "", "8193"),
     "file": ({**doing('new FileReader("a");'), "a": sparse(257 << 20)}, "", "limit of 256 MB"),
     "table": ({**doing('new CsvTable("a");'), "a": sparse(257 << 20)}, "", "limit of 256 MB"),
     "grid file": ({**doing('new Terrain("a");'), "a": sparse(513 << 20)}, "", "limit of 512 MB"),

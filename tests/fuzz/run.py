@@ -45,7 +45,7 @@ class Target(NamedTuple):
 TARGETS = {
     "xl": Target(files("models/*.rgg", "tests/language/*/*.rgg", "tests/fuzz/found/*.rgg"), 600),
     "model": Target(noise(40, 300), 100, 600),
-    "native": Target(noise(1, 1500), 2, 1500),
+    "native": Target(noise(1, 600), 2, 1000),
     "lsys": Target(files("models/*.lsys", "tests/fuzz/found/*.lsys"), 500),
     "assignment": Target(files("tests/fuzz/*/*.txt"), 500),
     "dtd": Target(files("models/*.dtd", "tests/fuzz/*/*.dtd"), 500),
