@@ -158,6 +158,13 @@ static Token scan(Lexer *lexer, const char **cursor) {
         "module"       { return *cursor = at, keyword(lexer, (Token){T_MODULE}); }
         "yield"        { return *cursor = at, keyword(lexer, (Token){T_YIELD}); }
         "$" ("in" | "module" | "yield") { lexer->start++; TOKEN(T_NAME); }
+        "$" (letter | [0-9])+ {
+            // The natives trust what these names hold.
+            if (!lexer->parser->source->is_internal)
+                report_error(lexer->parser->sources, pos_of(lexer, lexer->start),
+                             "names that start with $ are Xylem's own: choose another name");
+            TOKEN(T_NAME);
+        }
         letter (letter | [0-9])* { TOKEN(T_NAME); }
 
         "("    { TOKEN(T_LPAREN); }

@@ -1,4 +1,4 @@
-"""Runs the models of tests/language, which carry their expectations in comments.
+"""Runs the models of tests/language and tests/fuzz/found, which carry their expectations in comments.
 
 // steps: run:3,report     the plan; by default one step, or none if there is no method to run
 // seed: 42
@@ -11,7 +11,7 @@ import re
 import pytest
 from conftest import ROOT
 
-CASES = sorted((ROOT / "tests/language").rglob("*.rgg"))
+CASES = sorted([*(ROOT / "tests/language").rglob("*.rgg"), *ROOT.glob("tests/fuzz/found/*.rgg")])
 
 
 def notes(text, name):

@@ -95,7 +95,7 @@ PAST_LIMITS = {
     "threads": (BALL, "--threads 1025", "1024"),
     "rays": (doing("new LightModel(10000000001L, 5).compute();"), "", "1 to 10000000000 rays"),
     "reflections": (doing("new LightModel(1000, 10001).compute();"), "", "0 to 10000"),
-    "channels": (doing("FluxLightModel m = new FluxLightModel(9, 1); m.setMeasureMode(MeasureMode.FULL_SPECTRUM);"
+    "channels": (doing("FluxLightModel m = new FluxLightModel(9, 1); m.setMeasureMode(FluxLightModelTracer.MeasureMode.FULL_SPECTRUM);"
                        "m.setSpectralBuckets(513); m.compute();"), "", "1 to 512"),
     "image": ({**doing('new Terrain("a.png", 1, 1);'), "a.png": lambda path: Image.new("1", (8193, 8192)).save(path)},
               "", "8193"),

@@ -357,7 +357,10 @@ void compile_saved_objects(XylemModel *model, Project *project, const Document *
                               text_string(&writing.text), cases, scenery);
     vec_free(&writing.text);
     if (!*cases && !*scenery) return;
-    model_add_source(model, FORMAT("%s.xl", graph->path), text, strlen(text), "UTF-8");
+    Source *source = sources_add(&model->sources, FORMAT("%s.xl", graph->path), text, strlen(text), "UTF-8");
+    if (!source) return;
+    source->is_internal = true;
+    checker_add_unit(c, parse_unit(&model->sources, source), NULL);
     if (model->sources.errors) return;
     Type *saved = find_member(c->globals, named(c, "$SavedObjects"))->type;
     note_instantiated(c, saved);

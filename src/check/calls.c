@@ -94,7 +94,9 @@ static Tree *call_as(Checker *c, Method *method, Tree *receiver, Trees arguments
     Trees converted = convert_arguments(c, method, arguments), all = {0};
     if (!(method->flags & MOD_STATIC)) list_add(c, &all, receiver);
     for (uint32_t i = 0; i < converted.count; i++) list_add(c, &all, converted.at[i]);
-    Ast *op = method->flags & MOD_NATIVE ? find_note(method->declaration, "Op") : NULL;
+    Ast *op = method->flags & MOD_NATIVE && method->owner->class.is_builtin
+                  ? find_note(method->declaration, "Op")
+                  : NULL;
     if (op)
         return operation(c, opcode_named(op->args->name), method->result, all.at[0],
                          all.count > 1 ? all.at[1] : NULL);
@@ -123,14 +125,18 @@ Tree *call(Checker *c, Method *method, Tree *receiver, Trees arguments) {
     return call_as(c, method, receiver, arguments, true);
 }
 
+bool is_hidden_method(const Checker *c, const Method *method) {
+    return method->flags & MOD_PRIVATE && method->owner->class.is_builtin && method->name[0] != '$' &&
+           !c->body->type->class.is_builtin;
+}
+
 static Methods methods_of(Checker *c, Type *type, Name name, bool only_static) {
     Methods all = {0}, kept = {0};
     collect_methods(c, type, name, &all);
     for (uint32_t i = 0; i < all.count; i++) {
         Method *method = all.at[i];
-        bool is_hidden = method->flags & MOD_PRIVATE && method->owner->class.is_builtin && name[0] != '$' &&
-                         !c->body->type->class.is_builtin;
-        if (!is_hidden && (!only_static || method->flags & MOD_STATIC)) list_add(c, &kept, method);
+        if (!is_hidden_method(c, method) && (!only_static || method->flags & MOD_STATIC))
+            list_add(c, &kept, method);
     }
     return kept;
 }

@@ -278,6 +278,8 @@ Method *choose_overload(Checker *c, Methods candidates, Trees arguments);
 Trees convert_arguments(Checker *c, Method *method, Trees arguments);
 Tree *call(Checker *c, Method *method, Tree *receiver, Trees arguments);
 // Calls by name; null if nothing fits.
+// A private one of a built-in class, seen from the model.
+bool is_hidden_method(const Checker *c, const Method *method);
 Tree *try_method(Checker *c, Tree *receiver, Name name, Trees arguments);
 Tree *try_function(Checker *c, Name name, Trees arguments);
 Methods visible_methods(Checker *c, Name name);

@@ -92,6 +92,10 @@ static bool choose_constructor(Checker *c, Type *type, Trees arguments, bool kee
         if (!type->is_incomplete) report_no_overload(c, type->name, constructors, arguments);
         return false;
     }
+    if (is_hidden_method(c, construction->constructor)) {
+        error_at(c, c->pos, "a model cannot make a %s with `new`", type->name);
+        return false;
+    }
     arguments = convert_arguments(c, construction->constructor, arguments);
     for (uint32_t i = 0; i < arguments.count; i++) {
         Tree *argument = arguments.at[i];

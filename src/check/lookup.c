@@ -24,7 +24,9 @@ Member *add_member(Checker *c, Member **table, Name name) {
 static Type *parse_builtin(Checker *c, const char *path, const char *text, size_t length, int line) {
     Unit *unit = arena_new(arena_of(c), Unit);
     unit->is_builtin = true;
-    Ast *declaration = parse_unit(c->sources, sources_borrow(c->sources, path, text, length, line))->body;
+    Source *source = sources_borrow(c->sources, path, text, length, line);
+    source->is_internal = true;
+    Ast *declaration = parse_unit(c->sources, source)->body;
     if (!declaration) fail("the built-in file %s is damaged at line %d", path, line);
     return new_class(c, declaration->name, declaration, unit, NULL);
 }

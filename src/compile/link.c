@@ -36,7 +36,8 @@ static void link_method(Checker *c, Method *method) {
     uint8_t *kinds = arena_allocate(arena_of(c), method->locals.count);
     for (uint32_t i = 0; i < method->locals.count; i++) kinds[i] = (uint8_t)method->locals.at[i]->type->kind;
     function->parameter_kinds = kinds;
-    if (!method->body && find_note(method->declaration, "Op")) method->body = wrap_instruction(c, method);
+    if (!method->body && method->owner->class.is_builtin && find_note(method->declaration, "Op"))
+        method->body = wrap_instruction(c, method);
     if (method->body) find_last_renewals(c, method);
     if (method->body)
         emit_method(c, method);

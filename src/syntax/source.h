@@ -19,6 +19,7 @@ typedef struct {
     int first_line;   // 1, unless the text is a piece of its file
     const Pos *lines; // where each line starts
     size_t line_count;
+    bool is_internal; // Xylem's own text, which alone may use names that start with $
 } Source;
 
 typedef struct {

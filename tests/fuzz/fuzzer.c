@@ -17,10 +17,12 @@ enum { MAX_NODES = 3000, MAX_MEGABYTES = 32, MAX_RECORD = 1 << 22, OPEN_FOLDERS 
 static const struct {
     const char *name;
     Target *run;
-} TARGETS[] = {{"xl", fuzz_xl},       {"lsys", fuzz_lsys},       {"assignment", fuzz_assignment},
-               {"dtd", fuzz_dtd},     {"mtg", fuzz_mtg},         {"grid", fuzz_grid},
-               {"table", fuzz_table}, {"project", fuzz_project}, {"archive", fuzz_archive},
-               {"model", fuzz_model}, {"native", fuzz_native}};
+} TARGETS[] = {{"xl", fuzz_xl},           {"library", fuzz_xl},
+               {"lsys", fuzz_lsys},       {"assignment", fuzz_assignment},
+               {"dtd", fuzz_dtd},         {"mtg", fuzz_mtg},
+               {"grid", fuzz_grid},       {"table", fuzz_table},
+               {"project", fuzz_project}, {"archive", fuzz_archive},
+               {"model", fuzz_model},     {"native", fuzz_native}};
 
 static Target *target;
 static char scratch[PATH_MAX];

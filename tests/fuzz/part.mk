@@ -1,7 +1,7 @@
 FUZZ_SECONDS ?= 600
 FUZZ_PACKAGES := clang libclang-rt-14-dev
 FUZZ_CC ?= clang
-PYTHON_SOURCES += tests/fuzz/run.py
+PYTHON_SOURCES += tests/fuzz/run.py tests/fuzz/library_calls.py
 
 # One program holds all targets, so that there is one build.
 .PHONY: fuzz test-fuzz fuzzer

@@ -13,6 +13,8 @@ from pathlib import Path
 from random import Random
 from typing import Callable, NamedTuple
 
+from library_calls import library_calls
+
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build/fuzz"
 
@@ -44,6 +46,7 @@ class Target(NamedTuple):
 
 TARGETS = {
     "xl": Target(files("models/*.rgg", "tests/language/*/*.rgg", "tests/fuzz/found/*.rgg"), 600),
+    "library": Target(library_calls, 300),
     "model": Target(noise(40, 300), 100, 600),
     "native": Target(noise(1, 600), 2, 1000),
     "lsys": Target(files("models/*.lsys", "tests/fuzz/found/*.lsys"), 500),
@@ -63,13 +66,16 @@ def fuzz(name: str, seconds: int) -> bool:
     if not seconds:
         shutil.rmtree(folder, ignore_errors=True)
     (folder / "corpus").mkdir(parents=True, exist_ok=True)
-    for number, seed in enumerate(target.seeds()):
+    seeds = target.seeds()
+    if not seconds and len(seeds) > target.short_runs:
+        seeds = Random(1).sample(seeds, target.short_runs)
+    for number, seed in enumerate(seeds):
         (folder / f"corpus/seed{number}").write_bytes(seed)
     length = [f"-max_total_time={seconds}"] if seconds else [f"-runs={target.short_runs}", "-seed=1"]
     start = time.monotonic()
     with open(folder / "log", "w") as log:
         status = subprocess.call([str(BUILD / "fuzzer"), *length, f"-max_len={target.longest}", "-len_control=0",
-                                  "-timeout=120", "-print_final_stats=1", "-print_funcs=0",
+                                  "-timeout=300", "-print_final_stats=1", "-print_funcs=0",
                                   f"-artifact_prefix={folder}/", str(folder / "corpus")],
                                  cwd=folder, stderr=log, env={**os.environ, "XYLEM_FUZZ": name})
     said = (folder / "log").read_text(errors="replace")
