@@ -1,6 +1,5 @@
 // Match order: a class before its subclasses; within a class the latest derivation first, and within
 // that the order of creation. Runs are stored the other way round, so that a derivation appends.
-#include <stdlib.h>
 
 #include "base/guard.h"
 #include "graph/graph.h"

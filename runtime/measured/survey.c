@@ -1,7 +1,6 @@
 #include "measured/survey.h"
 
 #include <string.h>
-#include <strings.h>
 
 #include "base/numeral.h"
 

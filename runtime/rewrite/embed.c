@@ -1,7 +1,5 @@
 #include "rewrite/embed.h"
 
-#include <stdlib.h>
-
 enum { MOST_SIBLINGS_PASSED = 4 }; // by a quick replacement
 
 typedef struct {

@@ -1,7 +1,5 @@
 #include "vm/walk.h"
 
-#include <string.h>
-
 #include "vm/interpreter.h"
 
 // The entries form a stack. Those on the current path stay in it, and are also in a hash table that is

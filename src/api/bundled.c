@@ -3,7 +3,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "api/handles.h"
 #include "base/path.h"
 #include "base/suggestion.h"
 

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "base/guard.h"
-#include "base/unicode.h"
 #include "check/checker.h"
 
 // About a gigabyte.

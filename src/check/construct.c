@@ -1,5 +1,4 @@
 // Making objects: `new`, anonymous and local classes, and lambdas.
-#include <string.h>
 
 #include "check/checker.h"
 

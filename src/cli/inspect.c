@@ -1,5 +1,4 @@
 // xylem check and xylem params
-#include <string.h>
 
 #include "cli/command.h"
 

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "base/suggestion.h"
-#include "syntax/source.h"
 
 enum { SHADES = 256 };
 

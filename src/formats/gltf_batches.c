@@ -1,6 +1,5 @@
 // Sorts a scene's shapes into the few batches that a viewer can draw quickly.
 #include <math.h>
-#include <stdlib.h>
 
 #include "formats/gltf.h"
 

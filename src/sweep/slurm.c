@@ -1,6 +1,5 @@
 // Submits the shards that have missing runs as a job array, and a job that merges after it.
 #include <ctype.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>

@@ -1,7 +1,6 @@
 // The values of numbers, characters and strings.
 #include <ctype.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/decode.h"

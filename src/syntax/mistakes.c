@@ -1,5 +1,4 @@
 // The words for syntax errors.
-#include <string.h>
 
 #include "syntax/parser.h"
 
