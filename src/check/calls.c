@@ -1,6 +1,7 @@
 // Overloads and calls.
 #include <string.h>
 
+#include "base/suggestion.h"
 #include "check/checker.h"
 
 Trees check_arguments(Checker *c, Ast *arguments) {
@@ -71,7 +72,6 @@ Trees convert_arguments(Checker *c, Method *method, Trees arguments) {
 static int opcode_named(const char *name) {
     static const char *const names[] = {
 #define OP(name, ...) #name,
-#include "base/suggestion.h"
 #include "vm/opcodes.h"
 #undef OP
     };
