@@ -234,7 +234,8 @@ def test_a_project_brings_in_no_file_from_outside(path, xylem, tmp_path):
 @pytest.mark.parametrize("model", [".", "project.gs"])
 @pytest.mark.parametrize("action", ['new FileWriter("Model.rgg")', 'new FileWriter("project.gs")',
                                     'new File("graph.xml").delete()', 'makeSnapshot("plant_texture1.png")',
-                                    '[ Axiom ==> Box.(setShader(new Phong().(setDiffuse(new ImageMap(image("a")))))); ]'
+                                    '[ Axiom ==> Box.(setShader(new Phong().('
+                                    'setDiffuse(new ImageMap(image("a")))))); ]'
                                     'derive(); export3DScene("plant.obj", "obj")'])
 def test_a_model_cannot_change_its_project(model, action, xylem, tmp_path):
     files = project(f"protected void init() {{ {action}; }}",
