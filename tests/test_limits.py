@@ -11,7 +11,7 @@ from random import Random
 import pytest
 from conftest import BUILD, ROOT
 from PIL import Image
-from test_projects import file_item, folder, project, unzipped
+from test_projects import TEXTURED_BOX, file_item, folder, project, unzipped
 
 GB = 1 << 30
 # AddressSanitizer reserves terabytes of address space before main.
@@ -74,17 +74,20 @@ PAST_LIMITS = {
     "dimensions": (doing("int" + "[]" * 101 + " x;"), "", "at most 100 dimensions"),
     "parameters": (doing("", f"void f({numbered('int p{}', 251, ', ')}) {{}}"), "", "at most 250 parameters"),
     "fields": (doing("", f"module A {{ {numbered('double f{};', 2001)} }}"), "", "fields"),
-    "superclasses": (doing("", numbered("class C{} extends C{} {{}}", 5000) + "class C5000 {}"), "", "200 superclasses"),
+    "superclasses": (doing("", numbered("class C{} extends C{} {{}}", 5000) + "class C5000 {}"), "",
+                     "200 superclasses"),
     "classes": (doing("", numbered("class C{} {{}}", 60001)), "", "at most 60000 classes"),
     "pattern": (doing("count((* " + "F " * 101 + "*));"), "", "at most 100 nodes"),
     "variables": (doing(numbered("int v{};", 100000)), "", "at most 5000 variables"),
     "calls": (doing("f();", "void f() { f(); }"), "", "calls are nested more than"),
-    "instantiation": ({"M.rgg": "module A ==> F A;\nprotected void init() [ Axiom ==> A; ]"}, "-o a.glb", "1000"),
+    "instantiation": ({"M.rgg": "module A ==> F A;\nprotected void init() [ Axiom ==> A; ]"},
+                      "-o a.glb", "1000"),
     "nodes": (DOUBLING, "--steps 99 --max-nodes 100000", "past 100000 nodes; --max-nodes"),
     "memory of nodes": (DOUBLING, "--steps 99 --max-memory 20", "its 20 MB of memory; --max-memory"),
     "memory of text": (doing('for (String s = "x";;) s += s;'), "--max-memory 20", "--max-memory"),
-    "memory of changes": (doing("F f = new F(); for (;;) f[length] := 1;"), "--max-memory 20", "--max-memory"),
-    "array": (doing("double[] a = new double[2000000000];"), "", "an array of 2000000000 elements needs 15258 MB"),
+    "memory of changes": (doing("F f = new F(); for (;;) f[length] := 1;"),
+                          "--max-memory 20", "--max-memory"),
+    "array": (doing("double[] a = new double[2000000000];"), "", "2000000000 elements needs 15258 MB"),
     "dataset": (doing('dataset("a").getCell(100000, 100000);'), "", "at most 100000000 cells"),
     "archive": ({"P.gsz": sparse(513 << 20)}, "", "limit of 512 MB"),
     "unpacked archive": ({"P.gsz": archive(1, 513 << 20)}, "", "limit of 512 MB"),
@@ -95,14 +98,16 @@ PAST_LIMITS = {
     "threads": (BALL, "--threads 1025", "1024"),
     "rays": (doing("new LightModel(10000000001L, 5).compute();"), "", "1 to 10000000000 rays"),
     "reflections": (doing("new LightModel(1000, 10001).compute();"), "", "0 to 10000"),
-    "channels": (doing("FluxLightModel m = new FluxLightModel(9, 1); m.setMeasureMode(FluxLightModelTracer.MeasureMode.FULL_SPECTRUM);"
+    "channels": (doing("FluxLightModel m = new FluxLightModel(9, 1);"
+                       "m.setMeasureMode(FluxLightModelTracer.MeasureMode.FULL_SPECTRUM);"
                        "m.setSpectralBuckets(513); m.compute();"), "", "1 to 512"),
-    "image": ({**doing('new Terrain("a.png", 1, 1);'), "a.png": lambda path: Image.new("1", (8193, 8192)).save(path)},
-              "", "8193"),
+    "image": ({**doing('new Terrain("a.png", 1, 1);'),
+               "a.png": lambda path: Image.new("1", (8193, 8192)).save(path)}, "", "8193"),
     "file": ({**doing('new FileReader("a");'), "a": sparse(257 << 20)}, "", "limit of 256 MB"),
     "table": ({**doing('new CsvTable("a");'), "a": sparse(257 << 20)}, "", "limit of 256 MB"),
     "grid file": ({**doing('new Terrain("a");'), "a": sparse(513 << 20)}, "", "limit of 512 MB"),
-    "grid": ({**doing('new Terrain("a");'), "a": "ncols 4098 nrows 4097 cellsize 1 0"}, "", "more than the limit"),
+    "grid": ({**doing('new Terrain("a");'), "a": "ncols 4098 nrows 4097 cellsize 1 0"},
+             "", "more than the limit"),
     "scattered points": (doing("new Terrain(100, 1, 1).scatter(0.001);"), "", "5000000"),
     "measured plant": ({"a.mtg": MTG.replace("^<E2", "^<E2<<E5000009")}, "", "at most 5000000 parts"),
     "measured file": ({"a.dtd": sparse(513 << 20)}, "", "limit of 512 MB"),
@@ -116,8 +121,10 @@ def test_past_a_limit_comes_a_quick_refusal(limit, tmp_path):
     files, options, message = PAST_LIMITS[limit]
     for name, content in files.items():
         content(tmp_path / name) if callable(content) else (tmp_path / name).write_text(content)
-    done = run(tmp_path, "run", next(iter(files)), *options.split(), **({} if IS_SANITIZED else {"AS": GB, "CPU": 5}))
-    assert done.returncode in (1, 2) and message in done.stderr.partition("error: ")[2].splitlines()[0], done.stderr
+    caps = {} if IS_SANITIZED else {"AS": GB, "CPU": 5}
+    done = run(tmp_path, "run", next(iter(files)), *options.split(), **caps)
+    assert done.returncode in (1, 2), done.stderr
+    assert message in done.stderr.partition("error: ")[2].splitlines()[0], done.stderr
     assert sorted(path.name for path in tmp_path.iterdir()) == sorted(files)
 
 
@@ -147,11 +154,13 @@ public void run() {
 
 @needs_address_limit
 @pytest.mark.parametrize("gigabytes", [1, 2, 4])
-@pytest.mark.parametrize("name, steps", [(ROOT / "models/spruce.rgg", 10), ("Model.rgg", 8)], ids=["spruce", "light"])
+@pytest.mark.parametrize("name, steps", [(ROOT / "models/spruce.rgg", 10), ("Model.rgg", 8)],
+                         ids=["spruce", "light"])
 def test_ordinary_models_run_under_a_clusters_address_limit(name, steps, gigabytes, model, tmp_path):
     model(LIT)
     # As many threads as a cluster's node has processors.
-    command = ["run", name, "--steps", steps, "--size", "160x120", "--threads", 128, "-o", "a.png", "-o", "a.glb"]
+    command = ["run", name, "--steps", steps, "--size", "160x120", "--threads", 128,
+               "-o", "a.png", "-o", "a.glb"]
     free = run(tmp_path, *command)
     expected = contents(tmp_path)
     (tmp_path / "a.png").unlink(), (tmp_path / "a.glb").unlink()
@@ -201,7 +210,8 @@ def check_whole_or_earlier(done, folder, results):
         assert done.returncode == 1 and "error: " in done.stderr, done.stderr
     for name in now:
         # The data of a run that has failed is saved as far as it goes.
-        assert now[name] in (results[name], b"earlier") or name == "d.csv" and results[name].startswith(now[name])
+        is_partial_data = name == "d.csv" and results[name].startswith(now[name])
+        assert now[name] in (results[name], b"earlier") or is_partial_data
         if name not in ("Model.rgg", "in.csv"):
             (folder / name).write_text("earlier")
 
@@ -211,8 +221,8 @@ def test_failed_allocations_spoil_nothing(lasting, results, tmp_path):
     """XYLEM_ROUNDS=1000 tries every allocation."""
     program = BUILD / "tests/limits/xylem"
     count = int(run(tmp_path, *SMALL_RUN, program=program).stderr.split()[-1])
-    failures = 0
-    for number in Random(lasting).sample(range(1, count + 1), min(count, 10 * int(os.environ.get("XYLEM_ROUNDS", 4)))):
+    failures, tries = 0, min(count, 10 * int(os.environ.get("XYLEM_ROUNDS", 4)))
+    for number in Random(lasting).sample(range(1, count + 1), tries):
         done = run(tmp_path, *SMALL_RUN, program=program,
                    env={"FAIL_FROM": str(number), "FAIL_TO": str(10 ** 9 if lasting else number)})
         assert done.returncode == 0 or "out of memory" in done.stderr, (number, done)
@@ -274,8 +284,9 @@ public void run() {}"""
 
 @pytest.mark.parametrize("read, command", [
     ("in.csv", "run -o in.csv"), ("in.csv", "run -o link.txt"), ("in.csv", "run -o ./in.csv"),
-    ("a0.txt", "run -o a{step}.txt"), ("a.mtl", "run -o a.obj"), ("a.html", "run -o a.html"), ("d.csv", "run --data ."),
-    ("in.csv", "run --params p.csv -o p.csv"), ("in.csv", "run -o model.obj"), ("a.mtl", "convert -o a.obj"),
+    ("a0.txt", "run -o a{step}.txt"), ("a.mtl", "run -o a.obj"), ("a.html", "run -o a.html"),
+    ("d.csv", "run --data ."), ("in.csv", "run --params p.csv -o p.csv"), ("in.csv", "run -o model.obj"),
+    ("a.mtl", "convert -o a.obj"),
     ("in.csv", "sweep --vary N=1,2 -o in.csv"), ("a1.txt", "sweep --vary N=1 -o r.csv -o a{run}.txt"),
 ])
 def test_an_output_never_replaces_an_input(read, command, model, tmp_path):
@@ -290,7 +301,7 @@ def test_an_output_never_replaces_an_input(read, command, model, tmp_path):
 
 def test_the_texture_of_an_obj_never_replaces_an_input(tmp_path):
     Image.new("RGB", (4, 4), "red").save(tmp_path / "a_texture1.png")
-    text = 'protected void init() [ Axiom ==> Box.(setShader(new Phong().(setDiffuse(new ImageMap(image("a")))))); ]'
+    text = f"protected void init() [ Axiom ==> {TEXTURED_BOX}; ]"
     before = contents(unzipped(tmp_path, project(text, folder("images", file_item("a", "a_texture1.png")))))
     done = run(tmp_path, "run", "project.gs", "-o", "a.obj")
     assert "a_texture1.png is the model itself" in done.stderr and contents(tmp_path) == before

@@ -16,6 +16,7 @@ from PIL import Image
 MIME = {"rgg": "text/x-grogra-rgg", "xl": "text/x-grogra-xl", "java": "text/x-java", "csv": "text/csv",
         "png": "image/png", "obj": "model/x-obj", "func": "text/x-cpfg-function"}
 SHADING, OBJECTS, MATH = "de.grogra.imp3d.shading.", "de.grogra.imp3d.objects.", "de.grogra.math."
+TEXTURED_BOX = 'Box.(setShader(new Phong().(setDiffuse(new ImageMap(image("a"))))))'
 
 
 def source(path):
@@ -234,8 +235,7 @@ def test_a_project_brings_in_no_file_from_outside(path, xylem, tmp_path):
 @pytest.mark.parametrize("model", [".", "project.gs"])
 @pytest.mark.parametrize("action", ['new FileWriter("Model.rgg")', 'new FileWriter("project.gs")',
                                     'new File("graph.xml").delete()', 'makeSnapshot("plant_texture1.png")',
-                                    '[ Axiom ==> Box.(setShader(new Phong().('
-                                    'setDiffuse(new ImageMap(image("a")))))); ]'
+                                    f"[ Axiom ==> {TEXTURED_BOX}; ]"
                                     'derive(); export3DScene("plant.obj", "obj")'])
 def test_a_model_cannot_change_its_project(model, action, xylem, tmp_path):
     files = project(f"protected void init() {{ {action}; }}",

@@ -7,12 +7,15 @@ PRELUDE = Path(__file__).resolve().parents[2] / "runtime/library/prelude"
 WHOLE = ["2", "0", "1", "-1", "5", "2147483647", "-2147483648"]
 REAL = ["1", "0", "-1", "0.5f", "1e38f", "1e-40f", "(0f / 0)", "(1f / 0)"]
 VALUES = {"int": WHOLE, "long": WHOLE + ["9223372036854775807L"], "float": REAL, "double": REAL + ["1e308"],
-          "boolean": ["true", "false"], "char": ["'a'", "(char) 0xD800"], "byte": ["(byte) -1"], "short": ["(short) -1"],
-          "String": ['"a"', '""', '"%s(["', "(String) null"], "Object": ['(Object) "a"', "(Object) null", "(Object) 1"],
+          "boolean": ["true", "false"], "char": ["'a'", "(char) 0xD800"], "byte": ["(byte) -1"],
+          "short": ["(short) -1"], "String": ['"a"', '""', '"%s(["', "(String) null"],
+          "Object": ['(Object) "a"', "(Object) null", "(Object) 1"],
           "Class": ["F.class", "String.class", "(Class) null"],
           "Node": ["(Node) first((* F *))", "(Node) new F()", "(Node) null", "(Node) first((* RGGRoot *))"]}
-CLASS = re.compile(r"^(?:@\S+(?:\(.*\))? |abstract |final |public )*(?:class|module) (\w+)(?:.*? extends (\w+))?.*\{")
-MEMBER = re.compile(r"^    (?:@\w+(?:\([^)]*\))? |public |final )*(static )?(?:native )?(?:[\w\[\]]+ )?(\w+)\(([\w\[\], ]*)\) *[{;]")
+CLASS = re.compile(r"^(?:@\S+(?:\(.*\))? |abstract |final |public )*"
+                   r"(?:class|module) (\w+)(?:.*? extends (\w+))?.*\{")
+MEMBER = re.compile(r"^    (?:@\w+(?:\([^)]*\))? |public |final )*(static )?(?:native )?"
+                    r"(?:[\w\[\]]+ )?(\w+)\(([\w\[\], ]*)\) *[{;]")
 CALLS = 12
 
 
@@ -54,7 +57,8 @@ class Library:
         if self.random.random() < 0.15:
             return f"({kind}) null"
         if kind.endswith("[]"):
-            return f"new {kind} {{{self.arguments([kind[:-2]] * self.random.choice([0, 1, 3, 4, 9]), depth)}}}"
+            elements = [kind[:-2]] * self.random.choice([0, 1, 3, 4, 9])
+            return f"new {kind} {{{self.arguments(elements, depth)}}}"
         return self.instance(kind, depth)
 
     def call(self, owner: str, is_static: bool, name: str, types: list[str]) -> str:
@@ -73,5 +77,5 @@ def library_calls() -> list[bytes]:
             "    if (it instanceof Shader) [ ==>> ^ [Box.(setShader((Shader) it))]; ] }\n"
             "protected void init() [ Axiom ==> F(1) [RU(30) F(2)]; ]\n")
     return [(head + "public void run() {\n" + "".join(
-        f"try {{ {library.call(*member)} }} catch (Exception e) {{}}\n" for _ in range(CALLS if member[3] else 3)
+        f"try {{ {library.call(*member)} }} catch (Exception e) {{}}\n" for _ in range(CALLS)
     ) + "}").encode() for member in library.members]

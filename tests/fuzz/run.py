@@ -17,6 +17,7 @@ from library_calls import library_calls
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build/fuzz"
+PROJECT_FILES = ["project.gs", "graph.xml", "Model.rgg", "META-INF/MANIFEST.MF"]
 
 
 def files(*patterns: str) -> Callable[[], list[bytes]]:
@@ -32,7 +33,7 @@ def archives() -> list[bytes]:
     found = []
     for project in files("tests/fuzz/seeds/*.project")():
         with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
-            for name, text in zip(["project.gs", "graph.xml", "Model.rgg", "META-INF/MANIFEST.MF"], project.split(b"\f")):
+            for name, text in zip(PROJECT_FILES, project.split(b"\f")):
                 archive.writestr(zipfile.ZipInfo(name), text)
         found.append(packed.getvalue())
     return found
@@ -74,15 +75,15 @@ def fuzz(name: str, seconds: int) -> bool:
     length = [f"-max_total_time={seconds}"] if seconds else [f"-runs={target.short_runs}", "-seed=1"]
     start = time.monotonic()
     with open(folder / "log", "w") as log:
-        status = subprocess.call([str(BUILD / "fuzzer"), *length, f"-max_len={target.longest}", "-len_control=0",
-                                  "-timeout=300", "-print_final_stats=1", "-print_funcs=0",
+        status = subprocess.call([str(BUILD / "fuzzer"), *length, f"-max_len={target.longest}",
+                                  "-len_control=0", "-timeout=300", "-print_final_stats=1", "-print_funcs=0",
                                   f"-artifact_prefix={folder}/", str(folder / "corpus")],
                                  cwd=folder, stderr=log, env={**os.environ, "XYLEM_FUZZ": name})
     said = (folder / "log").read_text(errors="replace")
     runs = re.findall(r"number_of_executed_units: (\d+)", said) or ["?"]
     print(f"{name:10} {runs[0]:>8} runs in {time.monotonic() - start:4.0f} s", flush=True)
     if status:
-        print(*(line for line in said.splitlines() if not re.match(r"#\d|INFO|stat::|.* in fuzzer::", line)), sep="\n", flush=True)
+        print(re.sub(r"(?m)^(#\d|INFO|stat::|.* in fuzzer::).*\n", "", said), flush=True)
     return status == 0
 
 
