@@ -116,6 +116,7 @@ static void give_empty_body(Checker *c, Ast *method) {
 }
 
 static void declare_member(Checker *c, Type *type, Ast *member) {
+    static const uint32_t NOT_FOR_CONSTRUCTORS = MOD_STATIC | MOD_ABSTRACT | MOD_NATIVE;
     uint32_t flags = member->flags;
     switch (member->kind) {
     case AST_VARIABLE: declare_field(c, type, member); break;
@@ -126,7 +127,9 @@ static void declare_member(Checker *c, Type *type, Ast *member) {
         if (member->name != type->name)
             error_at(c, member->pos, "the method %s lacks its result type: write `void %s(...)`",
                      member->name, member->name);
-        add_method(c, type, named(c, "<init>"), ROLE_CONSTRUCTOR, member, flags);
+        else if (flags & NOT_FOR_CONSTRUCTORS)
+            error_at(c, member->pos, "a constructor cannot be static, abstract or native");
+        add_method(c, type, named(c, "<init>"), ROLE_CONSTRUCTOR, member, flags & ~NOT_FOR_CONSTRUCTORS);
         break;
     case AST_METHOD:
         if (flags & MOD_NATIVE && !type->class.is_builtin)

@@ -55,6 +55,7 @@ static const Token *likely_unclosed(const Parser *parser, const Token *opener, c
 }
 
 void report_unclosed(Parser *parser, const Token *opener, const Token *token) {
+    if (!opener->length) return; // a repair has made it up, and has been reported
     const Token *suspect = opened_by(opener) >= SQUARE ? likely_unclosed(parser, opener, token) : opener;
     if (suspect != opener) token = suspect + suspect->partner;
     Place place = sources_place(parser->sources, suspect->pos);

@@ -87,7 +87,9 @@ static Repair find_repair(const Parser *parser) {
 
 static void apply(Parser *parser, const Repair *repair) {
     for (int i = 0; i < repair->insertions; i++) {
-        Token *token = arena_new(&parser->sources->arena, Token);
+        // Messages look round a token, so it gets the same padding as the others.
+        Token *token =
+            (Token *)arena_allocate(&parser->sources->arena, (2 * PADDING + 1) * sizeof(Token)) + PADDING;
         *token = (Token){repair->inserted[i], .pos = parser->at->pos};
         parser->unclosed[closed_by(token)]--;
         parser->spare[opened_by(token)]--;
