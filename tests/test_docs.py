@@ -39,7 +39,8 @@ def test_commands(page, xylem, tmp_path):
     (tmp_path / "models").symlink_to(ROOT / "models")
     for command in commands_of(page):
         words = shlex.split(command, comments=True)
-        xylem(*words)
+        is_picture = words[0] != "sweep" and ".png" in command
+        xylem(*words, *(["--size", "80x60", "--samples", "1"] if is_picture else []))
         for option, output in zip(words, words[1:]):
             assert option != "-o" or list(tmp_path.glob(output.replace("{step}", "*"))), command
 
