@@ -90,3 +90,22 @@ def test_uninstall_removes_all_that_install_has_put(tmp_path, prefix):
     assert (package / "libxylem.so").is_file()
     make("uninstall", *places)
     assert [path for path in tmp_path.rglob("*") if not path.is_dir()] == []
+
+
+def test_files_have_decimal_points_in_a_program_with_a_german_locale(installed, tmp_path):
+    installed("localedef", "-i", "de_DE", "-f", "ISO-8859-1", "./de_DE")
+    names = ["plant.dtd", "plant.mtg", "plant.glb", "plant.svg", "plant.csv"]
+    installed(sys.executable, "-c", f"""
+import locale, os, xylem
+os.environ["LOCPATH"] = os.getcwd()
+for place in "C", "de_DE":
+    locale.setlocale(locale.LC_ALL, place)
+    plant = xylem.Model("Shoot.rgg").simulation()
+    plant.run(4)
+    os.mkdir(place + ".out")
+    for name in {names}:
+        plant.export(place + ".out/" + name)
+assert locale.localeconv()["decimal_point"] == ","
+""")
+    for name in names:
+        assert (tmp_path / "de_DE.out" / name).read_bytes() == (tmp_path / "C.out" / name).read_bytes()

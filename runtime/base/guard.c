@@ -1,5 +1,6 @@
 #include "base/guard.h"
 
+#include <locale.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -17,14 +18,18 @@ static _Thread_local Guard *innermost;
 
 bool guarded(void (*body)(void *context), void *context, char message[FAILURE_SIZE]) {
     Guard guard = {.message = message, .outer = innermost};
+    // Numbers in files have a decimal point, whatever locale the host program has set.
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), hosts = uselocale(plain);
+    volatile bool is_done = false;
     innermost = &guard;
-    if (setjmp(guard.jump)) {
-        innermost = guard.outer;
-        return false;
+    if (!setjmp(guard.jump)) {
+        body(context);
+        is_done = true;
     }
-    body(context);
     innermost = guard.outer;
-    return true;
+    uselocale(hosts);
+    if (plain) freelocale(plain);
+    return is_done;
 }
 
 void guard_set_budget(size_t bytes) {

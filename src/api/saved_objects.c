@@ -1,7 +1,6 @@
 // Turns the objects in a project's graph into the text of a class, with a method that makes each. Only names
 // that the checker knows, and numbers that were printed here, go into that text.
 #include <ctype.h>
-#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -347,10 +346,7 @@ void compile_saved_objects(XylemModel *model, Project *project, const Document *
     Checker *c = &model->checker;
     Writing writing = {model, project, graph};
     index_nodes(&writing);
-    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), before = uselocale(plain);
     const char *cases = item_cases(&writing, items), *scenery = scenery_statements(&writing);
-    uselocale(before);
-    freelocale(plain);
     const char *text = FORMAT("final class $SavedObjects extends $Saved {\n%s"
                               "Object make(int item) {\nswitch (item) {\n%s}\nreturn null;\n}\n"
                               "void hangAll() {\n%s}\n}\n",

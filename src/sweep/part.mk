@@ -1,5 +1,5 @@
 PACKAGES += libmd-dev
-TEST_PACKAGES += python3-scipy r-base-core time
+TEST_PACKAGES += python3-scipy r-base-core time locales
 LINT_PACKAGES += python3-numpy
 TEST_NEEDS += python libraries
 PYTHON_SOURCES += tests/bench/sweep.py
