@@ -61,7 +61,7 @@ OP(PUT_R, NEED(B.r); vm_store(vm, B.r, X, A.r))
     OP(LOAD_##T, INDEX(B.r, C.i); A.v = ((Stored *)(base + B.r + ARRAY_HEADER))[C.i]) \
     OP(STORE_##T, INDEX(B.r, C.i); ((Stored *)(base + B.r + ARRAY_HEADER))[C.i] = (Stored)A.v)
 
-ELEMENT(BYTE, i, int8_t)
+ELEMENT(BYTE, i, int8_t) // NOLINT(bugprone-signed-char-misuse): Java's bytes are signed
 ELEMENT(CHAR, i, uint16_t)
 ELEMENT(INT, i, int32_t)
 ELEMENT(LONG, l, Long4)
