@@ -24,8 +24,11 @@ void rewriter_free(Vm *vm) {
 void rewrite_set_mode(Vm *vm, int32_t mode) {
     graph_close_runs(&vm->graph);
     vm->rewriter.mode = mode;
-    vm->rewriter.is_usual = mode == MODE_DEFAULT && !vm->rewriter.is_plain;
+    vm->rewriter.is_usual = mode == MODE_DEFAULT && !vm->rewriter.is_plain && !vm->rewriter.is_nested;
 }
+
+// With these bits, what rewrite_enter_rule returns goes back to the rule before.
+enum { RULE_RESUMES = 1 << 30, RULE_WAS_NESTED = 1 << 29 };
 
 uint32_t rewrite_enter_rule(Vm *vm, uint32_t rule) {
     Rewriter *rewriter = &vm->rewriter;
@@ -36,9 +39,11 @@ uint32_t rewrite_enter_rule(Vm *vm, uint32_t rule) {
     count->nodes += now.nodes - rewriter->counted.nodes;
     if (rewriter->counted.seconds) count->seconds += now.seconds - rewriter->counted.seconds;
     rewriter->counted = now;
-    graph_close_runs(&vm->graph);
-    vm->graph.rule = rule;
-    return before;
+    uint32_t way_back = before | RULE_RESUMES | (rewriter->is_nested ? RULE_WAS_NESTED : 0);
+    rewriter->is_nested = rule & RULE_RESUMES ? rule & RULE_WAS_NESTED : rule && before;
+    rewrite_set_mode(vm, rewriter->mode);
+    vm->graph.rule = rule & ~(uint32_t)(RULE_RESUMES | RULE_WAS_NESTED);
+    return way_back;
 }
 
 void rewrite_record(Vm *vm, Change change) { vec_push(&vm->rewriter.changes, change); }

@@ -72,6 +72,9 @@ typedef struct {
     int32_t mode;
     bool is_plain; // no shortcuts, for tests that compare both ways
     bool is_usual; // the default mode, with shortcuts
+    // A rule within a rule takes no shortcuts: the outer one may yet take its changes back, or replace the
+    // same node.
+    bool is_nested;
     bool is_timed;
     uint64_t matches; // ever
     VEC(Replacement) replacements;
@@ -95,7 +98,7 @@ typedef struct {
 void rewriter_init(Vm *vm, bool is_plain);
 void rewriter_free(Vm *vm);
 void rewrite_set_mode(Vm *vm, int32_t mode);
-// Charges what follows to `rule`. Returns the rule that ran before.
+// Charges what follows to `rule`. Passing the result goes back to the rule that ran before.
 uint32_t rewrite_enter_rule(Vm *vm, uint32_t rule);
 // Whether a match is to be applied, in a mode other than the default.
 bool rewrite_accept(Vm *vm);
