@@ -67,14 +67,16 @@ static void hold_searched_nodes(Vm *vm) {
 
 // Fields and arrays hold a node from the moment that it is stored. The other holders are few.
 static void hold_known_nodes(Vm *vm) {
-    for (const Value *slot = vm->stack; slot < vm->top; slot++) hold_from_register(vm, slot->r);
+
     for (uint32_t i = 0; i < vm->static_count; i++) hold_if_drafted(vm, vm->statics[i].r);
     vec_each (ref, &vm->pinned) hold_if_drafted(vm, *ref);
-    vec_each (change, &vm->rewriter.changes) hold_node(vm, change->a), hold_node(vm, change->b);
+    vec_each (change, &vm->rewriter.changes)
+        if (change->kind != CHANGE_DELETE && change->kind != CHANGE_EXCISE)
+            hold_node(vm, change->a), hold_node(vm, change->b);
     vec_each (piece, &vm->rewriter.interpreted) hold_if_drafted(vm, piece->a), hold_if_drafted(vm, piece->b);
 }
 
-bool rewrite_open_renewals(Vm *vm, Ref old, uint32_t id, Value *top) {
+bool rewrite_open_renewals(Vm *vm, Ref old, uint32_t id) {
     Rewriter *rewriter = &vm->rewriter;
     Extent *extent = &vm->graph.extents[id];
     if (!rewriter->is_usual || vm->depth_left != MAX_CALL_DEPTH - 1 ||
@@ -83,7 +85,7 @@ bool rewrite_open_renewals(Vm *vm, Ref old, uint32_t id, Value *top) {
     if (rewriter->renewing != vm->graph.rule) {
         rewriter->renewing = vm->graph.rule;
         extent->has_drafts = rewriter->has_drafts = true;
-        vm->top = top;
+
         hold_known_nodes(vm);
         vec_each (assignment, &rewriter->assignments)
             hold_if_drafted(vm, assignment->node), hold_if_drafted(vm, assignment->value.r);
@@ -169,6 +171,7 @@ static void apply_class(Vm *vm, const Class *class) {
 void rewrite_apply_drafts(Vm *vm) {
     if (!vm->rewriter.has_drafts) return;
     hold_known_nodes(vm);
+    for (const Value *slot = vm->stack; slot < vm->top; slot++) hold_from_register(vm, slot->r);
     hold_searched_nodes(vm);
     vec_each (id, &vm->graph.growing)
         if (vm->graph.extents[*id].has_drafts) apply_class(vm, vm->classes[*id]);

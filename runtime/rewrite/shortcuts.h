@@ -45,15 +45,15 @@ static inline Ref rewrite_renew(Vm *vm, Ref old, uint32_t id, uint32_t size) {
     return draft - DRAFT_SAVING;
 }
 
-// Starts a run of nodes that are overwritten, if `old` may be. The registers in use end at `top`.
-bool rewrite_open_renewals(Vm *vm, Ref old, uint32_t id, Value *top);
+// Starts a run of nodes that are overwritten, if `old` may be.
+bool rewrite_open_renewals(Vm *vm, Ref old, uint32_t id);
 
 // The same as rewrite_renew, where the compiler knows that the rest of the method cannot find the node.
-static inline Ref rewrite_renew_at_once(Vm *vm, Ref old, uint32_t id, uint32_t size, Value *top) {
+static inline Ref rewrite_renew_at_once(Vm *vm, Ref old, uint32_t id, uint32_t size) {
     Extent *extent = &vm->graph.extents[id];
     bool goes_on = likely(extent->renewed == old) && likely(old & (PAGE_BYTES - 1)) &&
                    likely(!(links_of(&vm->graph, old)->next & LINK_HELD));
-    if (!goes_on && !rewrite_open_renewals(vm, old, id, top)) return rewrite_renew(vm, old, id, size);
+    if (!goes_on && !rewrite_open_renewals(vm, old, id)) return rewrite_renew(vm, old, id, size);
     extent->renewed = old + size;
     vm->graph.made++;
     __builtin_memset(links_of(&vm->graph, old) + 1, 0, size - sizeof(Links));

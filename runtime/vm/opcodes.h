@@ -140,7 +140,7 @@ OP(LINK_AFTER, ((Links *)(base + A.r))->up |= B.r | Y; ((Links *)(base + C.r))->
 OP(LINK_LAST, if (node_parent(&vm->graph, A.r)) graph_demote_parent(&vm->graph, A.r); graph_append_new(&vm->graph, B.r, A.r, Y))
 OP(REPLACE, rewrite_replace(vm, A.r, B.r, C.r))
 OP(RENEW, A.r = rewrite_renew(vm, B.r, X, Y))
-OP(RENEW_AT_ONCE, A.r = rewrite_renew_at_once(vm, B.r, X, Y, frame_of_callee))
+OP(RENEW_AT_ONCE, A.r = rewrite_renew_at_once(vm, B.r, X, Y))
 
 // Sets the fault aside while a handler runs, and takes it up again.
 OP(SUSPEND_FAULT, A.i = suspend_fault(vm))

@@ -1,6 +1,6 @@
 // Finds the rules `A(x) ==> A(f(x))` that may write their result straight into the node, without a
 // draft (rewrite/shortcuts.h): those after which, up to the end of a step, nothing can come upon an A.
-// Variables and fields do not count, since the nodes that they refer to are never reused.
+// Fields and arrays do not count, since the nodes that they refer to are never reused.
 #include <string.h>
 
 #include "compile/compile.h"
@@ -33,12 +33,18 @@ static bool search_can_find(const Lookout *lookout, const Tree *search) {
            is_subtype(lookout->c, lookout->renewal->type, lookout->c->types.at[search->y]);
 }
 
+static bool may_hold(const Lookout *lookout, const Local *local) {
+    bool is_older = local->serial < lookout->renewal->left->local->serial;
+    return local->name && is_older && may_overlap(lookout->c, local->type, lookout->renewal->type);
+}
+
 static bool can_find(Lookout *lookout, const Tree *tree, int nesting) {
     for (; tree; tree = tree->left) {
         if (++lookout->visits > MAX_VISITS) return true;
         if (tree->kind == TREE_CALL && call_can_find(lookout, tree, nesting)) return true;
         if (tree->kind == TREE_CONDITION && search_can_find(lookout, tree)) return true;
         if (tree->kind == TREE_OPERATION && tree->opcode == DO_NEAREST_ABOVE) return true;
+        if (tree->kind == TREE_LOCAL && !nesting && may_hold(lookout, tree->local)) return true;
         if (tree->kind == TREE_ASSIGN && tree->left->kind == TREE_FIELD && !tree->left->left &&
             tree->type->kind == KIND_REF)
             return true;

@@ -19,7 +19,7 @@
 #include "base/outfile.h"
 #include "native/native.h"
 
-enum { WARM = 3, HOT = 50, SMALL_FUNCTION = 200, RETRY_SECONDS = 120 };
+enum { WARM = 3, HOT = 50, SMALL_FUNCTION = 200, SMALL_MODEL = 1500, RETRY_SECONDS = 120 };
 
 // Seconds of interpreting before the first build; each further one waits four times as long. The time
 // between two ticks counts only up to a limit, since the rest went elsewhere.
@@ -130,9 +130,14 @@ static void run_script(const char *script, const char *stem, bool is_quiet) {
 static bool *choose_functions(const NativeTier *tier, const uint32_t *heat) {
     const Function *const *functions = tier->program->functions.at;
     bool *chosen = allocate(tier->function_count, sizeof(bool));
+    size_t own_length = 0;
+    for (uint32_t id = 0; id < tier->function_count; id++)
+        own_length += functions[id]->is_builtin ? 0 : functions[id]->length;
     for (uint32_t id = 0; id < tier->function_count; id++) {
         // Small functions come along as soon as they have run, to be inlined where they get hot later.
         bool is_wanted = !heat || heat[id] >= (functions[id]->length <= SMALL_FUNCTION ? WARM : HOT);
+        // So does all of a small model, since its later steps may run other methods.
+        is_wanted |= !functions[id]->is_builtin && own_length <= SMALL_MODEL;
         chosen[id] = can_translate(functions[id]) && (is_wanted || (tier->entries && tier->entries[id]));
     }
     return chosen;
