@@ -194,6 +194,13 @@ static uint32_t next_class(const Graph *graph, uint32_t top, uint32_t id) {
     return 0;
 }
 
+size_t graph_count(Graph *graph, uint32_t top) {
+    rank_class(graph, graph->program->classes.at[top]);
+    size_t count = 0;
+    for (uint32_t id = top; id; id = next_class(graph, top, id)) count += graph->extents[id].live;
+    return count;
+}
+
 // The number of runs with a smaller key.
 static size_t runs_below(Extent *extent, uint32_t key) {
     size_t low = 0, high = extent->runs.count;

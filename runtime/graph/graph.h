@@ -209,6 +209,8 @@ size_t graph_population(Graph *graph, uint32_t id);
 void graph_compact(Graph *graph, uint32_t id);
 // Counts the buried nodes, and compacts where that pays. Must follow any burial.
 void graph_tidy(Graph *graph);
+// How many nodes a search through the class would find.
+size_t graph_count(Graph *graph, uint32_t id);
 // The rule that made a node, or 0.
 uint32_t graph_origin(const Graph *graph, Ref node);
 

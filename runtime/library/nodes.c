@@ -14,6 +14,8 @@ static void edge_bits(Vm *vm, Value *frame) {
     frame->i = frame[1].r ? graph_edge(&vm->graph, frame[0].r, frame[1].r) : 0;
 }
 
+static void count(Vm *vm, Value *frame) { frame->l = (int64_t)graph_count(&vm->graph, (uint32_t)frame->i); }
+
 static void joins(Vm *vm, Value *frame) {
     frame->i = graph_joins(&vm->graph, frame[0].r, frame[1].r, frame[2].i, (Way)frame[3].i);
 }
@@ -99,6 +101,7 @@ const Native node_natives[] = {
     {"Node.removeAll", remove_all},
     {"Node.$extras", extras},
     {"Node.$setExtras", set_extras},
+    {"$Graph.$count", count},
     {"$Graph.$joins", joins},
     {"$Relatives.cloneSubgraph", clone_subgraph},
     {"$Walk.start", start_walk},

@@ -268,6 +268,20 @@ static int aim(const Stage *stage, const Ray *rays, int count, Hit *hits, Volley
     return valid;
 }
 
+// The leaves that a packet has hit lie far apart in memory, so they are all asked for before the first is
+// read.
+static void prefetch_leaves(const Stage *stage, const Volley *volley, int count) {
+    const struct RTCHit16 *hit = &volley->packet.hit;
+    for (int i = 0; i < count; i++) {
+        if (!volley->valid[i] || hit->geomID[i] != LEAVES) continue;
+        const Group *group =
+            stage->copies.at[hit->instID[0][i] == RTC_INVALID_GEOMETRY_ID ? 0 : hit->instID[0][i]].group;
+        const Shape *leaf = &stage->scene->shapes.at[group->leaves.at[hit->primID[i]]];
+        __builtin_prefetch(leaf);
+        __builtin_prefetch(&leaf->cloner);
+    }
+}
+
 void stage_trace(const Stage *stage, const Ray *rays, int count, Hit *hits) {
     Volley volley;
     if (!aim(stage, rays, count, hits, &volley)) return;
@@ -275,6 +289,7 @@ void stage_trace(const Stage *stage, const Ray *rays, int count, Hit *hits) {
     if (count > 1)
         stage->embree.rtcIntersect16(volley.valid, stage->tree,
                                      EMBREE_ARGUMENTS(Intersect, true, &query.context, &volley.packet));
+    if (count > 1) prefetch_leaves(stage, &volley, count);
     for (int i = 0; i < count; i++) {
         Course *course = &volley.courses[i];
         if (volley.valid[i] && (count == 1 || !settle(stage, course, &volley.packet, PACKET, i, &hits[i])))

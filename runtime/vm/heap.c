@@ -8,7 +8,7 @@
 #include "base/guard.h"
 #include "vm/prefault.h"
 
-enum { HUGE_PAGE = 2 << 20, FIRST_ALLOWANCE = 8 << 20 };
+enum { HUGE_PAGE = 2 << 20, FIRST_ALLOWANCE = 16 << 20 };
 
 // References are 32-bit offsets, and the end of the last page must be one too.
 static const size_t MAX_HEAP = (4ull << 30) - HUGE_PAGE;
@@ -93,7 +93,7 @@ Ref heap_take_pages(Heap *heap, uint32_t count) {
     // Growth is bound by page faults, which huge pages halve; small models never pay for one.
     if (start < HUGE_PAGE && start + bytes >= HUGE_PAGE)
         madvise(heap->base + HUGE_PAGE, ((size_t)heap->page_limit << PAGE_BITS) - HUGE_PAGE, MADV_HUGEPAGE);
-    if (heap->may_prefault && start / HUGE_PAGE != (start + bytes) / HUGE_PAGE && start >= 2 * HUGE_PAGE)
+    if (heap->may_prefault && start / HUGE_PAGE != (start + bytes) / HUGE_PAGE && start >= 8 * HUGE_PAGE)
         prefault(heap, start + bytes);
     heap->page_count += count;
     return (Ref)start;

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/suggestion.h"
-#include "check/checker.h"
+#include "check/plan.h"
 
 typedef struct {
     Checker *c;
@@ -258,6 +258,15 @@ static Tree *filter(Checker *c, Tree *values, Tree *from, Tree *to) {
     return SEQUENCE(c, sequence(c, steps), test(c, binary(c, OP_GREATER, position, from)), values);
 }
 
+// The class of a query that is nothing but a search through it, or null.
+static const Type *whole_class(const Tree *values) {
+    const Search *search = NULL;
+    if (values->kind == TREE_SEQUENCE && values->items.count == 2 && values->items.at[1]->kind == TREE_LOCAL)
+        search = values->items.at[1]->local->search;
+    const Tree *steps = search ? values->items.at[0] : NULL;
+    return steps && steps->items.count == 1 && steps->items.at[0] == search->code ? search->type : NULL;
+}
+
 Tree *check_aggregate(Checker *c, Name name, Trees arguments, int generators) {
     const Aggregate *aggregate = find_aggregate(name, arguments.count);
     Tree *values = arguments.at[0];
@@ -267,6 +276,14 @@ Tree *check_aggregate(Checker *c, Name name, Trees arguments, int generators) {
     if (!aggregate->build)
         return filter(c, values, arguments.count == 3 ? arguments.at[1] : integer(c, 0),
                       arguments.at[arguments.count - 1]);
+    if (aggregate->build == count && whole_class(values)) {
+        c->body->generators = generators;
+        int effects = c->effects;
+        Tree *size =
+            call_builtin(c, "$Graph", "$count", TREES(c, integer(c, (int32_t)whole_class(values)->class.id)));
+        c->effects = effects;
+        return size;
+    }
     Loop loop = {c, .done = new_label(c), .op = aggregate->op};
     Trees next = {0};
     loop.value = keep(c, &next, values);
