@@ -32,7 +32,7 @@ static const double FIRST_PATIENCE = 0.008, LONGEST_TICK = 0.003;
     "nice ${XYLEM_CC:-cc} -std=c17 -O2 -w -fwrapv -ffp-contract=off -fno-math-errno -fno-builtin -fPIC "     \
     "-fno-plt -fvisibility=hidden -shared -Wl,-z,defs \"$1.c\" -o \"$1.$$\" -lm && mv \"$1.$$\" \"$1.so\" "  \
     "&& "                                                                                                    \
-    "rm -f \"$1.c\" && find \"${1%/*}\" -type f -mtime +30 -delete"
+    "rm -f \"$1.c\" && find \"${1%/*}\" -ignore_readdir_race -type f -mtime +30 -delete"
 
 static XXH128_hash_t hash_of(const Program *program) {
     Text all = {0};
