@@ -144,6 +144,7 @@ def test_bad_options_are_wrong_usage(desk, options):
                                           (2000, "p.flush();"), (2000, "")])
 def test_a_file_that_cannot_grow_is_an_error(desk, monkeypatch, size, ending):
     monkeypatch.setenv("XYLEM_NATIVE", "never")  # the cap would stop the compiler too
+
     def limit():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
