@@ -24,6 +24,12 @@ void *reallocate(void *block, size_t count, size_t size) {
     return granted(reallocarray(block, count ? count : 1, size));
 }
 
+void *widen_table(void *table, size_t count, size_t new_count, size_t size) {
+    table = reallocate(table, new_count, size);
+    memset((char *)table + count * size, 0, (new_count - count) * size);
+    return table;
+}
+
 char *copy_string(const char *text) { return granted(strdup(text)); }
 
 void *vec_grow(void *at, size_t *capacity, size_t needed, size_t size) {

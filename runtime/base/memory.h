@@ -10,6 +10,8 @@
 // Zeroed. Release with free().
 void *allocate(size_t count, size_t size);
 void *reallocate(void *block, size_t count, size_t size);
+// Reallocates a table that has gained entries, which start as zeros.
+void *widen_table(void *table, size_t count, size_t new_count, size_t size);
 char *copy_string(const char *text);
 
 // A growing array. All zeros is an empty one.

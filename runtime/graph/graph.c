@@ -1,7 +1,6 @@
 #include "graph/graph.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 // Sibling lists are linked one way. Up to this length they are searched; longer ones get hints.
 enum { SHORT_LIST = 8 };
@@ -12,8 +11,7 @@ void graph_init(Graph *graph, Heap *heap, const Program *program, size_t limit) 
 
 void graph_admit(Graph *graph) {
     uint32_t count = (uint32_t)graph->program->classes.count;
-    graph->extents = reallocate(graph->extents, count, sizeof(Extent));
-    memset(graph->extents + graph->extent_count, 0, (count - graph->extent_count) * sizeof(Extent));
+    graph->extents = widen_table(graph->extents, graph->extent_count, count, sizeof(Extent));
     graph->extent_count = count;
 }
 

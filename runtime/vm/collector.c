@@ -48,10 +48,6 @@ static void trace(Vm *vm, Ref object) {
         vm_mark(vm, other);
 }
 
-static Ref slots_end(const Page *page, Ref start) {
-    return start + (page->size > PAGE_BYTES ? page->size : PAGE_BYTES / page->size * page->size);
-}
-
 static void mark_from_graph(Vm *vm) {
     for (uint32_t index = 1; index < vm->heap.page_count; index++) {
         const Page *page = &vm->heap.pages[index];

@@ -1,7 +1,6 @@
 #include "vm/heap.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
@@ -56,8 +55,7 @@ void heap_free(Heap *heap) {
 }
 
 void heap_admit(Heap *heap, uint32_t class_count) {
-    heap->pools = reallocate(heap->pools, class_count, sizeof(Pool));
-    memset(heap->pools + heap->pool_count, 0, (class_count - heap->pool_count) * sizeof(Pool));
+    heap->pools = widen_table(heap->pools, heap->pool_count, class_count, sizeof(Pool));
     heap->pool_count = class_count;
 }
 
@@ -102,7 +100,7 @@ Ref heap_take_pages(Heap *heap, uint32_t count) {
 static Span take_slots(Heap *heap, const Class *class, uint32_t size) {
     Ref start = heap_take_pages(heap, (size + PAGE_BYTES - 1) >> PAGE_BITS);
     *page_of(heap, start) = (Page){class, size, (uint16_t) class->id, class->is_node};
-    return (Span){start, start + (size > PAGE_BYTES ? size : PAGE_BYTES / size * size)};
+    return (Span){start, slots_end(page_of(heap, start), start)};
 }
 
 void heap_refill(Heap *heap, Pool *pool, const Class *class, uint32_t size) {

@@ -64,6 +64,11 @@ bool heap_is_slot(const Heap *heap, uint32_t word);
 
 static inline Page *page_of(const Heap *heap, Ref ref) { return &heap->pages[ref >> PAGE_BITS]; }
 
+// The end of the last slot of the page at `start`.
+static inline Ref slots_end(const Page *page, Ref start) {
+    return start + (page->size > PAGE_BYTES ? page->size : PAGE_BYTES / page->size * page->size);
+}
+
 static inline Ref heap_new(Heap *heap, const Class *class, uint32_t id, uint32_t size) {
     Pool *pool = &heap->pools[id];
     if (unlikely(pool->next == pool->end)) heap_refill(heap, pool, class, size);

@@ -1,16 +1,8 @@
 #include "vm/vm.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "vm/interpreter.h"
-
-// Reallocates a table that has gained entries, which start as zeros.
-static void *widen(void *table, size_t count, size_t new_count, size_t size) {
-    table = reallocate(table, new_count, size);
-    memset((char *)table + count * size, 0, (new_count - count) * size);
-    return table;
-}
 
 void vm_admit(Vm *vm) {
     const Program *program = vm->program;
@@ -18,11 +10,11 @@ void vm_admit(Vm *vm) {
     vm->functions = program->functions.at;
     heap_admit(&vm->heap, (uint32_t)program->classes.count);
     graph_admit(&vm->graph);
-    vm->statics = widen(vm->statics, vm->static_count, program->static_count, sizeof(Value));
+    vm->statics = widen_table(vm->statics, vm->static_count, program->static_count, sizeof(Value));
     vm->static_count = program->static_count;
-    vm->strings = widen(vm->strings, vm->string_count, program->strings.count, sizeof(Ref));
+    vm->strings = widen_table(vm->strings, vm->string_count, program->strings.count, sizeof(Ref));
     vm->string_count = (uint32_t)program->strings.count;
-    vm->heat = widen(vm->heat, vm->entry_count, program->functions.count, sizeof(uint32_t));
+    vm->heat = widen_table(vm->heat, vm->entry_count, program->functions.count, sizeof(uint32_t));
     vm->entries = reallocate(vm->entries, program->functions.count, sizeof(NativeFunction));
     for (; vm->entry_count < program->functions.count; vm->entry_count++)
         vm->entries[vm->entry_count] = vm->functions[vm->entry_count]->native;
